@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -99,6 +101,29 @@ def test_selections_depend_on_neither_the_batch_nor_the_threads():
     assert len(together) == 300
     assert sum(map(len, few.values())) > 100
     assert few == {key: together[key] for key in few}
+
+
+@pytest.mark.parametrize("outputs", [7, 130])
+@pytest.mark.parametrize("alpha", [0.24, 0.3, 0.36])
+def test_no_fit_of_a_batch_leaves_out_a_feature_that_it_needs(outputs, alpha):
+    """Most features are proven zero unseen here, from a sphere around a coarse residual."""
+    rng = np.random.default_rng(1)
+    problem = Problem.random(1, Loss.SQUARED, 20_000, 240)
+    regression, y = problem.regression, rng.normal(size=(outputs, 240))
+    y[::3] += 0.6 * problem.y
+    subsets = [np.sort(rng.permutation(240)[:120]) for _ in range(max(70 // outputs, 1))]
+    standardised = replace(problem, rows=np.arange(240)).x
+
+    for output_of, subset_of, solution in regression.fit(y, np.full(outputs, alpha), subsets):
+        for f, (output, subset) in enumerate(zip(output_of, subset_of, strict=True)):
+            x, own = standardised[subsets[subset]], slice(*solution.starts[f : f + 2])
+            residual = (
+                y[output, subsets[subset]]
+                - x[:, solution.features[own]] @ solution.coefficients[own]
+            )
+            pressures = np.abs((residual - residual.mean()) @ x) / 120 / alpha
+            assert pressures.max() < 1 + 1e-7
+            assert set(np.flatnonzero(pressures > 1 - 1e-6)) == set(solution.features[own])
 
 
 def test_features_that_tie_are_all_selected_and_constant_ones_never():

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from genopath.solvers import dpp
+from genopath.solvers import dpp, gradients, lookup
 from genopath.solvers.losses import Loss
+from genopath.solvers.screens import WIDTH
 from tests.solvers.reference import Problem
 
 
@@ -13,34 +14,80 @@ def sets_of(size, features):
 @pytest.mark.parametrize("kind", ["calls", "dosages", "floats"])
 @pytest.mark.parametrize("samples", [21, 426, 1500])
 @pytest.mark.parametrize(("size", "capacity"), [(1, 4000), (1, 16), (6, 4000)])
-def test_a_shortlist_never_overstates_headroom(kind, samples, size, capacity):
+@pytest.mark.parametrize(("lanes", "precision"), [(8, 0.01), (WIDTH - 1, 0.25)])
+def test_a_shortlist_never_overstates_headroom(kind, samples, size, capacity, lanes, precision):
     problem = Problem.random(0, Loss.SQUARED, 2500, samples, kind=kind, sets=sets_of(size, 2500))
     rng, x = np.random.default_rng(1), problem.x - problem.x.mean(axis=0)
     # Columns as residuals give the largest sums there can be, and cubes give outliers.
-    residuals = np.vstack([x[:, x.std(axis=0) > 1e-9].T[:4], rng.normal(size=(4, len(x))) ** 3])
+    columns, outliers = x[:, x.std(axis=0) > 1e-9].T[: lanes - 4], rng.normal(size=(4, len(x))) ** 3
+    residuals = np.vstack([columns, outliers])
     residuals -= residuals.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(residuals, axis=1)
+    bounds = max(1.5, precision * len(x) ** 0.5 / size) * lengths
     starts, members = problem.regression.features.groups
 
     def per_group(squares):
         return np.sqrt(np.add.reduceat(squares[members], starts[:-1]) / np.diff(starts))
 
     spheres = problem.regression.screen(problem.rows).scan(
-        residuals, 1.5 * lengths, 0.02 * lengths, capacity
+        residuals, bounds, 0.02 * lengths, capacity
     )
 
     listed = spheres.shortlist
     assert np.all(spheres.norms >= per_group(np.square(x).sum(axis=0)))
     assert listed.sizes.sum() > 0
     for lane, factor in enumerate(spheres.factors):
-        centre = spheres.centres[: len(x), lane] / factor
+        centre = spheres.centres[lane, : len(x)] / factor
         claimed = np.full(len(spheres.norms), listed.radius[lane], float)
         claimed[listed.groups[lane, : listed.sizes[lane]]] = listed.headroom[
             lane, : listed.sizes[lane]
         ]
-        room = 1.5 * lengths[lane] - per_group((centre @ x) ** 2)
+        room = bounds[lane] - per_group((centre @ x) ** 2)
         assert np.all(claimed / factor * spheres.norms <= room + 1e-9)
-        assert np.linalg.norm(centre - residuals[lane]) < 0.01 * lengths[lane]
+        assert np.linalg.norm(centre - residuals[lane]) < precision * lengths[lane]
+
+
+@pytest.mark.parametrize("samples", [30, 426, 1500])
+def test_coarse_passes_list_what_their_centres_call_for(samples):
+    """Signs as residuals fill both bytes of a lane to the brim, for the columns that they match."""
+    problem = Problem.random(3, Loss.SQUARED, 600, samples)
+    rng, values = np.random.default_rng(0), problem.regression.features.values
+    values[:WIDTH] = rng.choice([0, values.max()], (WIDTH, samples))
+    x = problem.x - problem.x.mean(axis=0)
+    residuals = x.T[:WIDTH] * rng.choice([-1, 1], (WIDTH, 1))
+    bounds, radii = np.full(WIDTH, 0.5 * len(x)), np.full(WIDTH, 1e3)
+
+    spheres = problem.regression.screen(problem.rows).scan(residuals, bounds, radii, 601)
+
+    assert not (spheres.centres % lookup.GRAIN).any()
+    assert not spheres.centres.sum(axis=1).any()
+    centres = spheres.centres[:, : len(x)] / spheres.factors[:, None]
+    varies = x.std(axis=0) > 1e-9
+    for lane, centre in enumerate(centres):
+        listed = slice(spheres.shortlist.sizes[lane])
+        groups = spheres.shortlist.groups[lane, listed]
+        room = spheres.shortlist.headroom[lane, listed] * spheres.norms[groups]
+        excess = bounds[lane] - room / spheres.factors[lane] - np.abs(centre @ x)[groups]
+        assert set(np.flatnonzero(varies)) <= set(groups)
+        assert 0 <= excess.min() <= excess.max() < 0.02 * len(x)
+
+
+@pytest.mark.parametrize("kind", ["dosages", "floats"])
+@pytest.mark.parametrize("size", [1, 6])
+def test_a_recheck_is_just_above_the_gradient(kind, size):
+    problem = Problem.random(1, Loss.MULTINOMIAL, 90, 1500, kind=kind, sets=sets_of(size, 90))
+    eta = np.random.default_rng(0).normal(size=(problem.regression.classes, 750))
+    residuals = problem.residuals(eta)
+    residuals -= residuals.mean(axis=1, keepdims=True)
+    starts, members = problem.regression.features.groups
+    squares = np.add.reduceat((residuals @ problem.x)[:, members] ** 2, starts[:-1], axis=1)
+    exact = np.sqrt(squares / np.diff(starts)).T.ravel()
+
+    found = gradients.upper_bounds(
+        problem.regression.design, problem.rows, residuals, np.arange(len(exact))
+    )
+
+    assert -1e-9 < (found - exact).min() <= (found - exact).max() < 0.01 * exact.mean()
 
 
 @pytest.mark.parametrize("size", [1, 4])

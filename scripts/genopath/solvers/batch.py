@@ -1,28 +1,25 @@
 """Many sparse regressions on the same features, fitted together.
 
-A lone fit spends its time reading X. Here one approximate pass over X serves LANES fits, and gives
+A lone fit spends its time reading X. Here one approximate pass over X serves WIDTH fits, and gives
 each a shortlist that is safe within a sphere around its residual. The fit is solved exactly on the
 shortlist. If its residual stays in the sphere it is optimal; if not, it joins another pass.
 """
-
-from collections.abc import Iterator
 
 import numpy as np
 from numba.typed import List
 
 from genopath.solvers.features import Design
 from genopath.solvers.jit import kernel
-from genopath.solvers.lanes import LANES
 from genopath.solvers.problems import Problems, rows_of, start, task_of
 from genopath.solvers.refine import refine, watch
-from genopath.solvers.screens import Screen, Spheres
+from genopath.solvers.screens import WIDTH, Screen, Spheres
 from genopath.solvers.solution import Solution, flatten, held_out_errors, predict
 
 MAX_PASSES = 40
 CAPACITY = 6160  # of a shortlist, doubled every third pass; a power of two would crowd the cache
 # The radius asked of a pass, as a share of the residual's length: before a fit has been solved at
 # its alpha, and after. Both only trade one more pass against a longer shortlist.
-FIRST_RADIUS, LATER_RADIUS = 0.1, 0.04
+FIRST_RADIUS, LATER_RADIUS = 0.068, 0.04
 
 
 class Batch:
@@ -34,27 +31,28 @@ class Batch:
         self._places = np.zeros(design.values.shape[1], np.int64)
         self._places[screen.rows] = np.arange(len(screen.rows))
         self._all = np.arange(len(problems.output_of))
-        self.passes = 0  # summed over fits
+        self._width = WIDTH // problems.classes
 
     def solve(self, alphas: np.ndarray, which: np.ndarray | None = None) -> None:
         """Bring each fit in `which`, or all, to its certified optimum at its one of `alphas`."""
-        pending = self._all if which is None else which
-        shared = self._design, self._problems, self._fits, alphas, self._places
-        for turn in range(MAX_PASSES):
-            proven = [
-                _refine_all(*shared, fits, spheres)
-                for fits, spheres in self._scans(pending, alphas, CAPACITY << turn // 3)
-            ]
-            self.passes += len(pending)
-            pending = pending[~np.concatenate(proven)]
-            if not len(pending):
-                return
-        raise ArithmeticError(f"{len(pending)} fits reached no certified optimum")
+        pending, passes = self._all if which is None else which, np.zeros_like(self._all)
+        while len(pending):
+            fits, pending = np.split(pending, [self._width])
+            turn = passes[fits].max()
+            if turn == MAX_PASSES:
+                raise ArithmeticError("a fit reached no certified optimum")
+            spheres = self._scan(fits, alphas, CAPACITY << turn // 3)
+            proven = _refine_all(
+                self._design, self._problems, self._fits, alphas, self._places, fits, spheres
+            )
+            passes[fits] += 1
+            pending = np.concatenate([pending, fits[~proven]])
 
     def entry_alphas(self) -> np.ndarray:
         """Roughly the alpha at which each unsolved fit would select its first group."""
-        tops = []
-        for _, spheres in self._scans(self._all, np.zeros(len(self._all)), CAPACITY // 64):
+        tops, zeros = [], np.zeros(len(self._all))
+        for first in range(0, len(self._all), self._width):
+            spheres = self._scan(self._all[first : first + self._width], zeros, CAPACITY // 64)
             listed = spheres.shortlist
             for lane, factor in enumerate(spheres.factors):
                 slots = slice(listed.sizes[lane])
@@ -77,14 +75,10 @@ class Batch:
         eta = predict(self._design, self._problems, self._fits, which)
         return held_out_errors(self._problems, which, eta, self._screen.rows)
 
-    def _scans(
-        self, which: np.ndarray, alphas: np.ndarray, capacity: int
-    ) -> Iterator[tuple[np.ndarray, Spheres]]:
-        width, samples = LANES // self._problems.classes, len(self._screen.rows)
-        for first in range(0, len(which), width):
-            fits = which[first : first + width]
-            lanes = _lanes(self._problems, self._fits, fits, alphas, self._places, samples)
-            yield fits, self._screen.scan(*lanes, capacity)
+    def _scan(self, fits: np.ndarray, alphas: np.ndarray, capacity: int) -> Spheres:
+        samples = len(self._screen.rows)
+        lanes = _lanes(self._problems, self._fits, fits, alphas, self._places, samples)
+        return self._screen.scan(*lanes, capacity)
 
 
 @kernel

@@ -67,6 +67,24 @@ class Features:
         return Design(values, _inverse_deviations(values, weights, rows[0]), *self.groups)
 
 
+@kernel
+def members_of(design: Design, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The features of `groups` end to end, their scales, and where each group ends."""
+    _, scale, starts, members = design
+    if len(members) == len(starts) - 1:
+        return members[groups], scale[members[groups]], np.arange(1, len(groups) + 1)
+    ends, size = np.empty(len(groups), np.int64), 0
+    for g, group in enumerate(groups):
+        size += starts[group + 1] - starts[group]
+        ends[g] = size
+    features, size = np.empty(size, np.int64), 0
+    for group in groups:
+        for place in range(starts[group], starts[group + 1]):
+            features[size] = members[place]
+            size += 1
+    return features, scale[features], ends
+
+
 def _read_only(values: np.ndarray) -> np.ndarray:
     """Numba compiles read-only arrays apart, so all take the form that mapped files have."""
     view = np.ascontiguousarray(values).view()

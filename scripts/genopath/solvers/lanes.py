@@ -72,6 +72,8 @@ def store(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
 @intrinsic
 def to_float(typing: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if lanes.dtype == types.float32:
+            return args[0]
         return builder.sitofp(args[0], _vector(ir.FloatType()))
 
     return Lanes(types.float32)(lanes), emit
@@ -80,11 +82,14 @@ def to_float(typing: Any, lanes: Any) -> Any:
 @intrinsic
 def magnitude(typing: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if lanes.dtype == types.int16:
+            negative = builder.icmp_signed("<", args[0], args[0].type(None))
+            return builder.select(negative, builder.sub(args[0].type(None), args[0]), args[0])
         bits = _vector(ir.IntType(32))
         cleared = builder.and_(builder.bitcast(args[0], bits), bits([2**31 - 1] * LANES))
         return builder.bitcast(cleared, args[0].type)
 
-    return lanes(Lanes(types.float32)), emit
+    return lanes(lanes), emit
 
 
 @intrinsic
@@ -137,13 +142,16 @@ def prefetch(typing: Any, array: Any, item: Any) -> Any:
     return types.void(array, types.intp), emit
 
 
-def _arithmetic(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
+def _arithmetic(symbol: Callable[[Any, Any], Any], unsigned: str, signed: str = "") -> None:
     """Define `lanes symbol lanes` and `lanes symbol number`. Integers wrap around."""
 
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            name = ("f" if isinstance(left.dtype, types.Float) else "") + instruction
+            if isinstance(left.dtype, types.Float):
+                name = f"f{unsigned}"
+            else:
+                name = signed if signed and left.dtype.signed else unsigned
             return getattr(builder, name)(args[0], _spread(context, builder, args[1], right, left))
 
         return left(left, right), emit
@@ -157,4 +165,4 @@ _arithmetic(operator.add, "add")
 _arithmetic(operator.sub, "sub")
 _arithmetic(operator.mul, "mul")
 _arithmetic(operator.and_, "and_")
-_arithmetic(operator.rshift, "lshr")
+_arithmetic(operator.rshift, "lshr", "ashr")

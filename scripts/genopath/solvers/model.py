@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from genopath.solvers import losses, quadratic
-from genopath.solvers.features import Design
+from genopath.solvers.features import Design, members_of
 from genopath.solvers.jit import kernel
 from genopath.solvers.losses import Loss
 
 TOLERANCE = 1e-9  # on the optimality conditions, as a share of alpha
 MAX_STEPS = 200
+
+Triple = tuple[float, float, float]
 
 
 class Task(NamedTuple):
@@ -30,7 +32,7 @@ class Model(NamedTuple):
 
     blocks: np.ndarray  # -1 for an unpenalised term
     starts: np.ndarray
-    columns: np.ndarray
+    columns: np.ndarray  # with rows to spare
     classes: np.ndarray  # each column's row of η
     beta: np.ndarray
     gram: np.ndarray  # under squared loss only
@@ -61,47 +63,60 @@ def project_out(vectors: np.ndarray, basis: np.ndarray) -> None:
 
 
 @kernel
-def gather(design: Design, rows: np.ndarray, blocks: np.ndarray, classes: int) -> tuple:
-    """The standardised columns of `blocks` among the samples `rows`, and each block's size."""
-    values, scale, starts, members = design
-    sizes = np.empty(len(blocks), np.int64)
+def extend(model: Model, design: Design, task: Task, blocks: np.ndarray, classes: int) -> Model:
+    """`model` with `blocks` added at zero."""
+    features, factors, ends = members_of(design, blocks // classes)
+    old, total = len(model.beta), len(model.beta) + len(features)
+    columns = model.columns
+    if total > len(columns):
+        columns = np.empty((3 * total, len(task.y)))  # Unused pages cost nothing.
+        copy(model.columns[:old].ravel(), columns.ravel())
+    for a in range(len(features)):
+        row, column, factor = design.values[features[a]], columns[old + a], factors[a]
+        for i in range(len(column)):
+            column[i] = row[np.uint64(task.rows[i])] * factor
+    project_out(columns[old:total], task.basis)
+
+    starts = np.concatenate((model.starts, old + ends))
+    rows = np.concatenate((model.classes, np.empty(len(features), np.int64)))
     for b, block in enumerate(blocks):
-        sizes[b] = starts[block // classes + 1] - starts[block // classes]
-    columns, a = np.empty((sizes.sum(), len(rows))), 0
-    for block in blocks:
-        for slot in range(starts[block // classes], starts[block // classes + 1]):
-            feature = np.uint64(members[slot])
-            for i in range(len(rows)):
-                columns[a, i] = values[feature, np.uint64(rows[i])] * scale[feature]
-            a += 1
-    return columns, sizes
+        rows[starts[len(model.blocks) + b] : starts[len(model.blocks) + b + 1]] = block % classes
+    beta, gram = np.zeros(total), model.gram
+    copy(model.beta, beta)
+    if task.loss == Loss.SQUARED:
+        gram = np.empty((total, total))
+        for a in range(old):
+            copy(model.gram[a], gram[a])
+        _complete_gram(columns[:total], old, gram)
+    return Model(np.concatenate((model.blocks, blocks)), starts, columns, rows, beta, gram)
 
 
 @kernel
-def extend(
-    model: Model, task: Task, blocks: np.ndarray, new: np.ndarray, sizes: np.ndarray, classes: int
-) -> Model:
-    """`model` with `blocks` added at zero, given what `gather` returns for them."""
-    project_out(new, task.basis)
-    old, total = len(model.beta), len(model.beta) + len(new)
-    starts = np.concatenate((model.starts, old + np.cumsum(sizes)))
-    columns = np.empty((total, len(task.y)))
-    copy(model.columns.ravel(), columns.ravel())
-    copy(new.ravel(), columns[old:].ravel())
-    rows = np.concatenate((model.classes, np.empty(len(new), np.int64)))
-    for b, block in enumerate(blocks):
-        rows[starts[len(model.blocks) + b] : starts[len(model.blocks) + b + 1]] = block % classes
-    beta = np.zeros(total)
-    copy(model.beta, beta)
-    gram = model.gram
-    if task.loss == Loss.SQUARED:
-        gram, cross = np.empty((total, total)), new @ columns.T
-        for a in range(old):
-            copy(model.gram[a], gram[a])
-        for a in range(len(new)):
-            for b in range(total):
-                gram[old + a, b] = gram[b, old + a] = cross[a, b] / len(task.y)
-    return Model(np.concatenate((model.blocks, blocks)), starts, columns, rows, beta, gram)
+def _complete_gram(columns: np.ndarray, known: int, gram: np.ndarray) -> None:
+    """Fill in the mean products of all columns with those from `known` on.
+
+    Four by three, so that each value read serves several sums. BLAS would do both triangles.
+    """
+    last, samples = len(columns) - 1, columns.shape[1]
+    for a in range(known, len(columns), 4):
+        left = np.minimum(np.arange(a, a + 4), last).astype(np.uint64)
+        for b in range(0, min(a + 4, len(columns)), 3):
+            right = np.uint64(b), np.uint64(min(b + 1, last)), np.uint64(min(b + 2, last))
+            s0 = s1 = s2 = s3 = (0.0, 0.0, 0.0)
+            for i in range(samples):
+                values = columns[right[0], i], columns[right[1], i], columns[right[2], i]
+                s0 = _plus(s0, columns[left[0], i], values)
+                s1 = _plus(s1, columns[left[1], i], values)
+                s2 = _plus(s2, columns[left[2], i], values)
+                s3 = _plus(s3, columns[left[3], i], values)
+            for j, sums in enumerate((s0, s1, s2, s3)):
+                for k in range(3):
+                    gram[left[j], right[k]] = gram[right[k], left[j]] = sums[k] / samples
+
+
+@kernel
+def _plus(sums: Triple, factor: float, values: Triple) -> Triple:
+    return sums[0] + factor * values[0], sums[1] + factor * values[1], sums[2] + factor * values[2]
 
 
 @kernel
@@ -121,9 +136,10 @@ def solve(model: Model, task: Task, alpha: float, eta: np.ndarray, tolerance: fl
         violation = quadratic.violation(gradient, beta, starts, penalties)
         if violation <= tolerance * alpha:
             break
-        hessian, accuracy = model.gram, tolerance * alpha / 4
+        hessian, accuracy = model.gram, tolerance * alpha / 2
         if task.loss != Loss.SQUARED:
-            hessian = losses.hessian(task.loss, task.y, residual, model.columns, model.classes)
+            columns = model.columns[: len(beta)]
+            hessian = losses.hessian(task.loss, task.y, residual, columns, model.classes)
             accuracy = max(accuracy, violation * min(violation, 0.01))
         target = beta.copy()
         quadratic.minimise(hessian, gradient, target, starts, penalties, accuracy)

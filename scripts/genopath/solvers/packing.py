@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from genopath.solvers.jit import kernel
-from genopath.solvers.lanes import LANES, at_least, load, store, trailing_zeros
+from genopath.solvers.lanes import LANES, at_least, load, prefetch, store, trailing_zeros
 
 DIGITS = 5  # samples per base-3 byte, which is called a run
 UNROLL = 4  # runs that are looked up in one turn of a loop
@@ -27,7 +27,8 @@ class Packed(NamedTuple):
     digits: np.ndarray  # blocks by tiles by runs by BLOCK
     offsets: np.ndarray  # where each block's each tile starts in `remainders`
     remainders: np.ndarray  # sample << 24 | column << 16 | signed 2⁻¹⁶ths of a step
-    moments: np.ndarray  # per column, in steps: its sum, its sum of squares, its remainders' number
+    squares: np.ndarray  # each column's centred sum of squares, in steps
+    inexact: np.ndarray  # how many remainders each column has
 
 
 @kernel
@@ -78,26 +79,45 @@ def _count_inexact(values: np.ndarray, members: np.ndarray, step: int) -> int:
     return total
 
 
-@kernel
 def pack(index: Index, rows: np.ndarray) -> Packed:
     """Pack the samples `rows`."""
-    blocks, samples, _ = index.rounded.shape
-    tiles = -(-len(rows) // (DIGITS * TILE))
+    blocks, tiles = len(index.rounded), -(-len(rows) // (DIGITS * TILE))
     runs = -(-len(rows) // (DIGITS * UNROLL * tiles)) * UNROLL
-    digits = np.empty((blocks, tiles, runs, BLOCK), np.uint8)
-    moments, offsets = np.zeros((blocks * BLOCK, 3)), np.zeros(blocks * tiles + 1, np.int64)
-    remainders, kept = np.empty(len(index.inexact), np.uint32), 0  # Unused pages cost nothing.
+    # NumPy asks for huge pages, which spares the faults that Numba's own arrays would cost.
+    packed = Packed(
+        np.empty((blocks, tiles, runs, BLOCK), np.uint8),
+        np.zeros(blocks * tiles + 1, np.int64),
+        np.empty(len(index.inexact), np.uint32),  # Unused pages cost nothing.
+        np.empty(blocks * BLOCK),
+        np.empty(blocks * BLOCK, np.float32),
+    )
+    _fill(index, rows, packed)
+    return packed
+
+
+@kernel
+def _fill(index: Index, rows: np.ndarray, packed: Packed) -> None:
+    digits, offsets, remainders, squares, inexact = packed
+    blocks, tiles, runs, _ = digits.shape
     fraction, excess = _remainder_tables(index.step)
+    kept, samples = 0, index.rounded.shape[1]
     for block in range(blocks):
-        own, starts = moments[block * BLOCK :], index.offsets[block * samples :]
+        moments = np.zeros((BLOCK, 3))  # each column's sum, sum of squares, and remainders
+        starts = index.offsets[block * samples :]
+        for row in rows[: len(rows) * (block + 1 < blocks)]:
+            prefetch(index.rounded, ((block + 1) * samples + row) * QUARTER)
+            prefetch(index.inexact, starts[samples + row])
         for tile in range(tiles):
             some = rows[tile * runs * DIGITS : (tile + 1) * runs * DIGITS]
-            _pack_digits(index.rounded[block], some, digits[block, tile], own)
+            _pack_digits(index.rounded[block], some, digits[block, tile], moments)
             kept += _pack_remainders(
-                index.inexact, starts, some, fraction, excess, remainders[kept:], own
+                index.inexact, starts, some, fraction, excess, remainders[kept:], moments
             )
             offsets[block * tiles + tile + 1] = kept
-    return Packed(digits, offsets, remainders, moments)
+        for column in range(BLOCK):
+            centred = moments[column, 1] - moments[column, 0] ** 2 / len(rows)
+            squares[block * BLOCK + column] = max(centred, 0.0)
+            inexact[block * BLOCK + column] = moments[column, 2]
 
 
 @kernel

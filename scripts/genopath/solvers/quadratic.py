@@ -11,6 +11,7 @@ import numpy as np
 from genopath.solvers.jit import kernel
 
 MAX_SWEEPS = 20_000
+OVERSHOOT = 1.3  # any factor under 2 converges, and this one about halves the sweeps
 NOISE = 1e-14  # a change in an objective that rounding can explain
 
 
@@ -24,30 +25,39 @@ def minimise(
     tolerance: float,
 ) -> None:
     """Move `beta`, and `gradient` with it, until `violation` is within `tolerance`."""
-    curvature = np.empty(len(penalties))
+    steps = np.empty(len(penalties))
     for block in range(len(penalties)):
         total = 1e-30  # the Frobenius norm bounds the block's largest eigenvalue
         for a in range(starts[block], starts[block + 1]):
             for b in range(starts[block], starts[block + 1]):
                 total += hessian[a, b] ** 2
-        curvature[block] = np.sqrt(total)
+        steps[block] = OVERSHOOT / np.sqrt(total)
     patience = 8 + len(beta) // 4  # sweeps that cost about one Newton step
     proposal = np.empty_like(beta)
     for sweep in range(1, MAX_SWEEPS):
+        unsettled = False
         for block in range(len(penalties)):
-            first, last = starts[block], starts[block + 1]
-            total = 1e-300
+            first, last = np.uint64(starts[block]), np.uint64(starts[block + 1])
+            step, cut = steps[block], steps[block] * penalties[block]
+            if last - first == 1:  # the same, without waiting for a root and a quotient
+                free = beta[first] - step * gradient[first]
+                proposal[first] = free - min(max(free, -cut), cut)
+            else:
+                for a in range(first, last):
+                    proposal[a] = beta[a] - step * gradient[a]
+                shrink = max(
+                    1 - cut / (length(proposal, starts[block], starts[block + 1]) + 1e-300), 0.0
+                )
+                for a in range(first, last):
+                    proposal[a] *= shrink
             for a in range(first, last):
-                proposal[a] = curvature[block] * beta[a] - gradient[a]
-                total += proposal[a] ** 2
-            shrink = max(1 - penalties[block] / np.sqrt(total), 0.0) / curvature[block]
-            for a in range(first, last):
-                change = proposal[a] * shrink - beta[a]
+                change = proposal[a] - beta[a]
                 if change != 0:
-                    beta[a] = proposal[a] * shrink
+                    beta[a] = proposal[a]
+                    unsettled |= abs(change) > 2 * step * tolerance
                     for b in range(len(beta)):
                         gradient[b] += change * hessian[a, b]
-        if violation(gradient, beta, starts, penalties) <= tolerance:
+        if not unsettled and violation(gradient, beta, starts, penalties) <= tolerance:
             return
         if sweep % patience == 0:
             while _newton_step(hessian, gradient, beta, starts, penalties):

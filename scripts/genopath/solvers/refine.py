@@ -6,8 +6,8 @@ import numpy as np
 
 from genopath.solvers import model as models
 from genopath.solvers.features import Design
+from genopath.solvers.gradients import upper_bounds
 from genopath.solvers.jit import kernel
-from genopath.solvers.lanes import prefetch
 from genopath.solvers.model import Model, Task
 from genopath.solvers.screens import Spheres
 
@@ -15,8 +15,7 @@ from genopath.solvers.screens import Spheres
 # unique at the optimum even where coefficients are not, so tied features are all selected,
 # whichever of them the solver met first.
 TIE = 1e-6
-ROUGH = 0.02
-AHEAD = 8  # features that are on their way into the cache
+ROUGH, CLOSE = 0.03, 1e-3  # tolerances while many blocks are entering, and while a few are
 
 
 class Fit(NamedTuple):
@@ -40,6 +39,7 @@ class Watchlist(NamedTuple):
     seen: np.ndarray  # how far the residual had travelled by then
     centre: np.ndarray
     radius: float
+    longest: float  # the largest norm of any block, listed or not
 
 
 @kernel
@@ -51,21 +51,22 @@ def watch(spheres: Spheres, lane: int, places: np.ndarray, fit: Fit) -> Watchlis
     centre, radius, first = np.empty_like(fit.eta), np.inf, 0
     for k in range(classes):
         count, unit = shortlist.sizes[lane + k], 1 / spheres.factors[lane + k]
-        groups, headroom = shortlist.groups[lane + k, :count], shortlist.headroom[lane + k]
+        groups, rooms = shortlist.groups[lane + k, :count], shortlist.headroom[lane + k]
         for slot, group in enumerate(groups):
             blocks[first + slot] = group * classes + k
             norms[first + slot] = spheres.norms[group]
-            initial[first + slot] = headroom[slot] * unit
+            initial[first + slot] = rooms[slot] * unit
         for block in fit.blocks:
             slot = np.searchsorted(groups, block // classes)
             if slot < count and blocks[first + slot] == block:
                 initial[first + slot] = np.inf
         for i, place in enumerate(places):
-            centre[k, i] = spheres.centres[place, lane + k] * unit
+            centre[k, i] = spheres.centres[lane + k, place] * unit
         if count < len(spheres.norms):
             radius = min(radius, shortlist.radius[lane + k] * unit)
         first += count
-    return Watchlist(blocks, norms, initial, initial.copy(), np.zeros(size), centre, radius)
+    headroom, seen = initial.copy(), np.zeros(size)
+    return Watchlist(blocks, norms, initial, headroom, seen, centre, radius, spheres.longest)
 
 
 @kernel
@@ -75,10 +76,10 @@ def refine(design: Design, task: Task, fit: Fit, alpha: float, watched: Watchlis
     model, pressure = models.unpenalised(task, classes), np.empty(0)
     # Unrelated columns are nearly orthogonal to a move, so few lose more than this share of it.
     likely = min(1.0, 2.5 / np.sqrt(len(task.y)))
-    travelled, started, proven = _distance(residual, watched.centre), False, False
+    travelled, started, proven = _distance(residual, watched.centre, 1.0), False, False
     violation = fit.violation if fit.alpha == alpha else np.inf
     while True:
-        moved = _distance(residual, watched.centre)
+        moved = _headroom_used(residual, watched, len(task.y) * alpha * (1 - TIE))
         violated = violation == np.inf or _recheck(
             design, task, alpha, residual, watched, moved, travelled, likely
         )
@@ -88,19 +89,18 @@ def refine(design: Design, task: Task, fit: Fit, alpha: float, watched: Watchlis
             proven = not _recheck(design, task, alpha, residual, watched, moved, travelled, 1.0)
             if proven:
                 break
-        entering = _most_violating(watched, max(12, len(model.blocks), len(fit.blocks)) * 2 // 3)
+        entering = _most_violating(watched, max(8, len(model.blocks), len(fit.blocks)), len(task.y))
         if len(entering) or not started:
             blocks = entering if started else np.concatenate((fit.blocks, entering))
-            columns, sizes = models.gather(design, task.rows, blocks, classes)
             size = len(model.beta)
-            model = models.extend(model, task, blocks, columns, sizes, classes)
+            model = models.extend(model, design, task, blocks, classes)
             if not started:
                 models.copy(fit.beta, model.beta[size:])
         # While the working set still grows fast, a rough answer is enough to show what it lacks.
-        tolerance = ROUGH if len(entering) >= 6 else models.TOLERANCE
+        tolerance = ROUGH if len(entering) >= 6 else CLOSE if len(entering) else models.TOLERANCE
         previous, started = residual, True
         residual, pressure, violation = models.solve(model, task, alpha, eta, tolerance)
-        travelled += _distance(residual, previous)
+        travelled += _distance(residual, previous, 1.0)
         if not violation <= tolerance:
             raise ArithmeticError("a fit did not converge on its working set")
     if started:
@@ -110,13 +110,28 @@ def refine(design: Design, task: Task, fit: Fit, alpha: float, watched: Watchlis
 
 
 @kernel
-def _distance(left: np.ndarray, right: np.ndarray) -> float:
-    """The largest distance between two rows."""
+def _headroom_used(residual: np.ndarray, watched: Watchlist, bound: float) -> float:
+    """The most headroom that any block can have lost between the centre and `residual`.
+
+    Much of a fit's move only shortens its residual, which raises no gradient. With the residual
+    at a distance d from c × centre, a block of headroom h is still zero if
+    d < ch + (1 − c) × bound/norm. This is the h that makes the two equal.
+    """
+    centre = watched.centre
+    along = residual.ravel() @ centre.ravel() / (centre.ravel() @ centre.ravel() + 1e-300)
+    c = min(max(along, 0.5), 1.0)
+    shortened = (_distance(residual, centre, c) - (1 - c) * bound / watched.longest) / c
+    return min(shortened, _distance(residual, centre, 1.0))
+
+
+@kernel
+def _distance(left: np.ndarray, right: np.ndarray, factor: float) -> float:
+    """The largest distance between a row of `left` and that of `factor` × `right`."""
     largest = 0.0
     for k in range(len(left)):
         total = 0.0
         for i in range(left.shape[1]):
-            total += (left[k, i] - right[k, i]) ** 2
+            total += (left[k, i] - factor * right[k, i]) ** 2
         largest = max(largest, total)
     return np.sqrt(largest)
 
@@ -132,67 +147,33 @@ def _recheck(
     travelled: float,
     share: float,
 ) -> bool:
-    """Compute the exact headroom of blocks that `share` of the residual's moves could use up.
+    """Measure anew the headroom of blocks that `share` of the residual's moves could use up.
 
     True if one has none left.
     """
-    blocks, norms, initial, headroom, seen, _, _ = watched
-    values, classes = design.values, len(residual)
-    samples, line = values.shape[1], 64 // values.itemsize
+    blocks, norms, initial, headroom, seen = watched[:5]
     due, count = np.empty(len(blocks) + 1, np.int64), 0
     for slot in range(len(blocks)):
         due[count] = slot
         near = headroom[slot] <= share * (travelled - seen[slot])
         count += near & (initial[slot] <= share * moved)
-    spread = np.zeros((classes, samples))
-    for k in range(classes):
-        for i, sample in enumerate(task.rows):
-            spread[k, sample] = residual[k, i]
-
-    # Scattered reads are gathered first, in a loop simple enough for them to overlap.
-    features, factors, ends = _members(design, blocks[due[:count]] // classes)
-    bound, violated, place = len(task.y) * alpha * (1 - TIE), False, 0
+    gradients = upper_bounds(design, task.rows, residual, blocks[due[:count]])
+    bound, violated = len(task.y) * alpha * (1 - TIE), False
     for turn, slot in enumerate(due[:count]):
-        row, size, squares = np.uint64(blocks[slot] % classes), ends[turn] - place, 0.0
-        while place < ends[turn]:
-            ahead = features[min(place + AHEAD, len(features) - 1)] * samples
-            for i in range(0, min(samples, 1024) + line, line):
-                prefetch(values, ahead + i)
-            feature, product = np.uint64(features[place]), 0.0
-            for i in range(samples):
-                product += values[feature, i] * spread[row, i]
-            squares += (product * factors[place]) ** 2
-            place += 1
-        gradient = np.sqrt(squares / size)
-        headroom[slot], seen[slot] = (bound - gradient) / norms[slot], travelled
-        violated |= gradient >= bound
+        headroom[slot], seen[slot] = (bound - gradients[turn]) / norms[slot], travelled
+        violated |= gradients[turn] >= bound
     return violated
 
 
 @kernel
-def _members(design: Design, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The features of `groups` end to end, their scales, and where each group ends."""
-    _, scale, starts, members = design
-    ends, size = np.empty(len(groups), np.int64), 0
-    for g, group in enumerate(groups):
-        size += starts[group + 1] - starts[group]
-        ends[g] = size
-    features, size = np.empty(size, np.int64), 0
-    for group in groups:
-        for place in range(starts[group], starts[group + 1]):
-            features[size] = members[place]
-            size += 1
-    return features, scale[features], ends
-
-
-@kernel
-def _most_violating(watched: Watchlist, limit: int) -> np.ndarray:
-    """Take off the watchlist about `limit` of the blocks that have no headroom."""
+def _most_violating(watched: Watchlist, least: int, samples: int) -> np.ndarray:
+    """Take off the watchlist about `least` of the blocks that have no headroom; of many, more."""
     blocks, headroom = watched.blocks, watched.headroom
     violating, count = np.empty(len(blocks) + 1, np.float32), 0
     for value in headroom:
         violating[count] = value
         count += value <= 0
+    limit = max(least, min(count // 6, samples // 4))
     cut = np.partition(violating[:count], limit)[limit] if count > limit else np.float32(0)
     taken, count = np.empty(count, np.int64), 0
     for slot in range(len(blocks)):

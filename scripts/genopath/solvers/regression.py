@@ -10,15 +10,14 @@ import numpy as np
 
 from genopath.solvers.batch import Batch
 from genopath.solvers.features import Design, Features
-from genopath.solvers.lanes import LANES
 from genopath.solvers.losses import Loss
 from genopath.solvers.problems import Problems, Subsets
-from genopath.solvers.screens import Screen, make_screen
+from genopath.solvers.screens import WIDTH, Screen, make_screen
 from genopath.solvers.solution import Solution
 
 # From this many lanes a subset is worth its own screen. With fewer, subsets share the screen of
 # all samples, which costs twice as much per pass but fills the lanes.
-OWN_SCREEN = 3 * LANES
+OWN_SCREEN = WIDTH
 BATCH = 1024
 
 T = TypeVar("T")

@@ -1,4 +1,4 @@
-"""One approximate pass over all features, for LANES residuals at once."""
+"""One approximate pass over all features, for many residuals at once."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -6,48 +6,63 @@ from typing import NamedTuple
 import numpy as np
 
 from genopath.solvers import lookup
-from genopath.solvers.candidates import Columns, Shortlist, collect, empty_shortlist
+from genopath.solvers.candidates import Columns, Shortlist, collect
 from genopath.solvers.features import Design, Features
 from genopath.solvers.jit import kernel
 from genopath.solvers.lanes import LANES
-from genopath.solvers.packing import Packed, pack
+from genopath.solvers.packing import pack
+
+WIDTH = 2 * LANES  # the most residuals in a pass
+# Coarse rounding halves the look-ups and lengthens the shortlists. It pays while it can move a
+# gradient by no more than this share of its bound.
+COARSE = 0.3
 
 
 class Spheres(NamedTuple):
-    """What a pass found. Lane l's residual, times `factors[l]`, was rounded to `centres[:, l]`."""
+    """What a pass found. Lane l's residual, times `factors[l]`, was rounded to `centres[l]`."""
 
     shortlist: Shortlist
     centres: np.ndarray
     factors: np.ndarray
     norms: np.ndarray
+    longest: float  # of the norms
 
 
 class Screen(ABC):
     """The features among the samples `rows`, laid out for fits on those or on fewer."""
 
-    rows: np.ndarray
-    columns: Columns
+    def __init__(self, rows: np.ndarray, columns: Columns) -> None:
+        self.rows, self._columns = rows, columns
+        self._longest = float(columns.norms.max(initial=1e-6))
 
     def scan(
         self, residuals: np.ndarray, bounds: np.ndarray, radii: np.ndarray, capacity: int
     ) -> Spheres:
-        """Shortlist the groups for each residual, a vector over `rows` that sums to zero.
+        """Shortlist the groups for up to WIDTH residuals, each over `rows` and summing to zero.
 
         A list that would reach `capacity` gets a smaller radius.
         """
-        rounded, factors = self._round(residuals)
-        centres = rounded.astype(np.float32)
-        shortlist = empty_shortlist(
-            centres, bounds * factors, radii * factors, min(capacity, len(self.columns.norms) + 1)
+        centres, factors, together = self._round(residuals, bounds)
+        radii = np.hypot(radii, _shifts(residuals, centres, factors))
+        norms = self._columns.norms
+        shortlist = Shortlist.empty(
+            bounds * factors, radii * factors, min(capacity, len(norms) + 1)
         )
-        self._multiply(rounded, shortlist)
-        return Spheres(shortlist, centres, factors, self.columns.norms)
+        padded = np.zeros((len(shortlist.sizes), centres.shape[1]), np.float32)
+        padded[: len(centres)] = centres
+        decks = padded.reshape(-1, LANES, centres.shape[1]).transpose(0, 2, 1)
+        for deck in range(0, len(decks), together):
+            self._multiply(decks[deck : deck + together], shortlist, deck)
+        return Spheres(shortlist, centres, factors, norms, self._longest)
 
     @abstractmethod
-    def _round(self, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
+    def _round(
+        self, residuals: np.ndarray, bounds: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, int]:
+        """The centres, their factors, and how many decks of them `_multiply` can take at once."""
 
     @abstractmethod
-    def _multiply(self, rounded: np.ndarray, shortlist: Shortlist) -> None: ...
+    def _multiply(self, decks: np.ndarray, shortlist: Shortlist, deck: int) -> None: ...
 
 
 def make_screen(features: Features, design: Design, rows: np.ndarray) -> Screen:
@@ -58,53 +73,53 @@ def make_screen(features: Features, design: Design, rows: np.ndarray) -> Screen:
 
 class _ByteScreen(Screen):
     def __init__(self, features: Features, design: Design, rows: np.ndarray) -> None:
-        self.rows = rows
         self._packed = pack(features.index, rows)
-        self.columns = _describe_packed(self._packed, design, features.step, len(rows))
+        # Each remainder's product is floored (under 1) and its fraction rounded (under 1/4).
+        rounding = 1.25 * self._packed.inexact
+        super().__init__(rows, _describe(design, features.step, rounding, self._packed.squares))
 
-    def _round(self, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return lookup.quantise(residuals, self._packed)
+    def _round(
+        self, residuals: np.ndarray, bounds: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, int]:
+        if len(residuals) > LANES:
+            centres, factors = lookup.quantise(residuals, self._packed, True)
+            reach = _shifts(residuals, centres, factors) * np.sqrt(len(self.rows))
+            if np.all(reach <= COARSE * bounds):
+                return centres, factors, 2
+        return *lookup.quantise(residuals, self._packed, False), 1
 
-    def _multiply(self, rounded: np.ndarray, shortlist: Shortlist) -> None:
-        lookup.scan(self._packed, rounded, self.columns, shortlist)
+    def _multiply(self, decks: np.ndarray, shortlist: Shortlist, deck: int) -> None:
+        rounded = decks.astype(np.int16, order="C")
+        lookup.scan(self._packed, rounded, self._columns, shortlist, deck)
 
 
 class _FloatScreen(Screen):
     def __init__(self, design: Design, rows: np.ndarray) -> None:
-        self.rows = rows
-        self._values, self.columns = _gather_floats(design, rows)
+        self._values, squares = _gather_floats(design, rows)
+        # The worst case of a single-precision dot product with a unit vector.
+        rounding = ((len(rows) + 4) * 2.0**-23 * np.sqrt(squares)).astype(np.float32)
+        super().__init__(rows, _describe(design, 1, rounding, squares))
 
-    def _round(self, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _round(
+        self, residuals: np.ndarray, bounds: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, int]:
         factors = 1 / np.maximum(np.linalg.norm(residuals, axis=1), 1e-12)
-        rounded = np.zeros((len(self.rows), LANES), np.float32)
-        rounded[:, : len(residuals)] = residuals.T * factors
-        return rounded, factors
+        return (residuals * factors[:, None]).astype(np.float32), factors, 1
 
-    def _multiply(self, rounded: np.ndarray, shortlist: Shortlist) -> None:
-        collect(self._values @ rounded, 0, self.columns, shortlist)
+    def _multiply(self, decks: np.ndarray, shortlist: Shortlist, deck: int) -> None:
+        collect(self._values @ decks[0], 0, self._columns, shortlist, deck)
 
 
-@kernel
-def _describe_packed(packed: Packed, design: Design, step: int, samples: int) -> Columns:
-    size = len(design.members)
-    centre, rounding, squares = (
-        np.empty(size, np.float32),
-        np.empty(size, np.float32),
-        np.empty(size),
-    )
-    for column in range(size):
-        total, square, remainders = packed.moments[column]
-        centre[column], squares[column] = total / samples, max(square - total**2 / samples, 0.0)
-        # Each remainder's product is floored (under 1) and its fraction rounded (under 1/8).
-        rounding[column] = 0.5 + 1.125 * remainders
-    return _describe(design, step, centre, rounding, squares)
+def _shifts(residuals: np.ndarray, centres: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    """How far rounding moved each residual."""
+    return np.linalg.norm(centres[:, : residuals.shape[1]] / factors[:, None] - residuals, axis=1)
 
 
 @kernel
-def _gather_floats(design: Design, rows: np.ndarray) -> tuple[np.ndarray, Columns]:
+def _gather_floats(design: Design, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns, centred, and their sums of squares."""
     size = len(design.members)
     values, squares = np.empty((size, len(rows)), np.float32), np.zeros(size)
-    rounding = np.empty(size, np.float32)
     for column, member in enumerate(design.members):
         row, gathered, total, square = design.values[member], values[column], 0.0, 0.0
         for i in range(len(rows)):
@@ -115,15 +130,11 @@ def _gather_floats(design: Design, rows: np.ndarray) -> tuple[np.ndarray, Column
             gathered[i] -= total / len(rows)
             square += np.float64(gathered[i]) ** 2
         squares[column] = square
-        # The worst case of a single-precision dot product with a unit vector.
-        rounding[column] = (len(rows) + 4) * 2.0**-23 * np.sqrt(square)
-    return values, _describe(design, 1, np.zeros(size, np.float32), rounding, squares)
+    return values, squares
 
 
 @kernel
-def _describe(
-    design: Design, unit: int, centre: np.ndarray, rounding: np.ndarray, squares: np.ndarray
-) -> Columns:
+def _describe(design: Design, unit: int, rounding: np.ndarray, squares: np.ndarray) -> Columns:
     """Columns whose values are in `unit`s, with `squares` their centred sums of squares."""
     starts, members, deviations = design.starts, design.members, design.scale
     scale, norms = np.empty(len(members), np.float32), np.empty(len(starts) - 1, np.float32)
@@ -135,4 +146,4 @@ def _describe(
             scale[column] = factor
             total += squares[column] * factor**2
         norms[group] = np.sqrt(total) * (1 + 1e-5)
-    return Columns(centre, rounding, scale, starts, norms)
+    return Columns(rounding, scale, starts, norms)
