@@ -31,7 +31,7 @@ rule roi_compile:
 
 
 rule roi_split:
-    """Hold out a fold's samples, and learn ancestry from the rest."""
+    """Hold out a fold's families, and learn ancestry from the rest."""
     input:
         cohort=ROI_WORK / "cohort",
     output:
@@ -46,7 +46,7 @@ rule roi_split:
     resources:
         **steps.resources("roi_split"),
     params:
-        step=steps.command("roi_split", "seed", "roi.folds"),
+        step=steps.command("roi_split", *TUNING, "roi.folds"),
     shell:
         "{params.step} --cohort {input.cohort:q} --fold {wildcards.fold}"
         " --out {output.fold:q} 2> {log:q}"

@@ -1,5 +1,6 @@
-"""Writing so that a killed job leaves nothing that passes for a result."""
+"""Whole files: their checksums, and writing so that a killed job leaves none half done."""
 
+import hashlib
 import json
 import shutil
 import tempfile
@@ -22,4 +23,9 @@ def atomic(path: Path) -> Iterator[Path]:
 
 def save_json(value: object, path: Path) -> None:
     with atomic(path) as partial:
-        partial.write_text(json.dumps(value, indent=1))
+        partial.write_text(json.dumps(value, indent=1) + "\n")
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -6,6 +6,7 @@ holds no path, so checkouts, installs, conda envs and cohorts share what any of 
 """
 
 import hashlib
+import os
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -25,7 +26,8 @@ from genopath.locations import PACKAGE, cache_folder
 @cache
 def folder() -> Path:
     """The cache for this processor and these libraries."""
-    machine = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    host = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    machine = os.environ.get("NUMBA_CPU_NAME") or host
     key = hashlib.sha256(repr((machine, numba.__version__, sys.version_info[:2])).encode())
     path = cache_folder() / "numba" / key.hexdigest()[:16]
     try:

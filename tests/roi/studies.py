@@ -4,11 +4,12 @@ import numpy as np
 
 from genopath.cohort.store import ALLELE
 from genopath.roi.cluster import cluster_snps
+from genopath.roi.folds import Fold, deal
 from genopath.roi.heldout import predict_held_out
 from genopath.roi.methods import METHODS
 from genopath.roi.metrics import Predictions
 from genopath.roi.select import rank_snps
-from genopath.roi.study import Fold, Study, deal
+from genopath.roi.study import Study
 from genopath.roi.views import nest
 from tests.roi.reference import linked_calls, planted_rois
 
@@ -39,8 +40,11 @@ def planted(seed, explained=0.4, n_samples=200, n_rois=4):
 
 
 def folds_of(study, count=3) -> list[Fold]:
-    parts = deal(study, study.measured, count, 1, "folds")
-    return [Fold(np.setdiff1d(study.measured, part), part, study.covariates) for part in parts]
+    alone = np.arange(len(study.samples))
+    parts = deal(study, study.measured, alone, count, 1, "folds")
+    return [
+        Fold(np.setdiff1d(study.measured, part), part, study.covariates, alone) for part in parts
+    ]
 
 
 def run_fold(study, fold, sizes=(5,), kernels=("linear", "rbf"), genes=GENES) -> Predictions:

@@ -18,6 +18,7 @@ from tests.roi.studies import CAUSAL, planted
 
 DATA = Path(__file__).parents[3] / "shared/data"
 QUICK = {"folds": 2, "n_snps": [5], "linkage": "average", "distance": "correlation", "cut": 0.3}
+LARGER = QUICK | {"folds": 3, "n_snps": [100], "groupings": ["ld"]}
 
 
 def run(folder, roi=QUICK, **files):
@@ -129,6 +130,34 @@ def test_snps_get_no_credit_for_ancestry(tmp_path):
     assert confounded["best"]["r2"] > 0.2
     assert any("Skipped the adjustment for ancestry" in line for line in confounded["sentences"])
     assert adjusted["best"]["r2"] <= 0.01
+
+
+def test_snps_get_no_credit_for_what_twins_share(tmp_path):
+    rng, pair = np.random.default_rng(0), np.arange(160) // 2
+    values = rng.normal(size=(80, 3))[pair] + 0.3 * rng.normal(size=(160, 3))
+    tables = frames(rng.binomial(2, 0.3, (80, 300))[pair], values)
+    snps = pd.Index(tables["genotypes"].columns, name="snp")
+    markers = pd.DataFrame({"chrom": np.arange(300) // 50 + 1, "pos": np.arange(300) + 1}, snps)
+    parted, together = (
+        json.loads((run(tmp_path / name, LARGER, **tables, **more) / "summary.json").read_bytes())
+        for name, more in {"unplaced": {}, "placed": {"markers": markers}}.items()
+    )
+    assert parted["beats_mean"]
+    assert not together["beats_mean"]
+    assert together["setting"]["families"] == 80
+
+
+def test_the_saved_model_holds_nobodys_genotypes(tmp_path):
+    calls, values = planted(0, explained=0.8)
+    out = run(tmp_path, LARGER | {"kernels": ["rbf"]}, **frames(calls, values + calls[:, ::15]))
+    model = read_model(out / "model.json")
+    scales = [v.deviation / v.importance**0.5 for v in model.variants]
+    stored = np.rint(model.regressions.support * scales + [v.mean for v in model.variants])
+    own = calls[:, [int(v.snp[2:]) for v in model.variants]]
+    own = np.where([v.sign > 0 for v in model.variants], own, 2 - own)
+    assert len(model.variants) >= 20
+    assert set(np.unique(stored)) == {0, 1, 2}
+    assert np.mean([(stored == person).all(axis=1).any() for person in own]) < 0.02
 
 
 @pytest.mark.skipif(not DATA.is_dir(), reason=f"the real data sets are not in {DATA}")

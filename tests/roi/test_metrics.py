@@ -9,7 +9,7 @@ from genopath.roi.metrics import Predictions, fold_metrics, overall_metrics, poo
 from genopath.roi.summary import Setting, summarise
 
 ROIS = ["volume", "residual"]
-SETTING = Setting(90, 60, 2, 3, [], [0, 0, 0], [], [], 20)
+SETTING = Setting(90, 60, 2, 3, [], [0, 0, 0], 0, [], [], 20)
 
 
 def held_out(skill=1.0):

@@ -100,6 +100,23 @@ def test_says_so_if_the_model_did_not_beat_the_mean(model, predict, source, tmp_
     assert "no better than predicting the mean" in capsys.readouterr().out
 
 
+def test_a_model_of_format_1_predicts_by_the_documented_formula(tmp_path):
+    variant = {"snp": "rs1", "chrom": "1", "pos": 5, "effect_allele": "A", "other_allele": "G"}
+    regression = {"kernel": "rbf", "cost": 1, "intercept": 0.5, "coefficients": [2, -1]}
+    document = {
+        "format": "genopath-roi-model",
+        "version": 1,
+        "method": "three_stage_ld",
+        "beats_mean": True,
+        "variants": [variant | {"sign": 1, "mean": 1, "deviation": 0.5, "importance": 1}],
+        "rois": [{"name": "region", "mean": 100, "scale": 10, "held_out_r2": None}],
+        "regressions": {"support": [[2], [0]], "rois": [regression]},
+    }
+    (tmp_path / "model.json").write_text(json.dumps(document))
+    predicted = read_model(tmp_path / "model.json").predict(np.array([[2.0]]))
+    assert predicted.item() == pytest.approx(100 + 10 * (0.5 + 2 - np.exp(-2)))
+
+
 def test_an_input_is_never_overwritten(predict, source, tmp_path):
     with pytest.raises(SystemExit, match="new.fam exists, and is not an earlier prediction"):
         predict(*source, "--out", str(tmp_path / "new.fam"))

@@ -4,6 +4,7 @@ from sklearn.linear_model import Ridge
 from sklearn.svm import SVR
 
 from genopath.roi import ridge, select
+from genopath.roi.anonymous import anonymised
 from genopath.roi.kernels import KERNELS
 from genopath.roi.metrics import overall_metrics
 from genopath.roi.ranking import Panel, Ranking
@@ -136,6 +137,19 @@ def test_tuning_takes_a_curved_kernel_for_an_interaction_and_a_low_cost_for_nois
     names, costs = tune(nested(calls, values).inner, [plain(CAUSAL)] * 3, list(KERNELS))
     assert names[0] in ("rbf", "poly")
     assert costs[1] < costs[0]
+
+
+@pytest.mark.parametrize("snps", [CAUSAL, SNPS])
+def test_made_up_support_vectors_predict_new_people_as_well_as_real_ones(snps):
+    calls, values = planted(0, n_samples=2400)
+    x, names = standardise(calls[:, snps]), np.array(list(KERNELS), object)
+    values[:, 1:3] += standardise(calls[:, CAUSAL[:2]]).prod(axis=1, keepdims=True) / 2
+    fitted = fit_regressions(x[:400], values[:400], names, np.full(4, 0.25))
+
+    saved = anonymised(fitted, x[:400], np.random.default_rng(0))
+
+    before, after = (((m.predict(x) - values)[400:] ** 2).mean(axis=0) for m in (fitted, saved))
+    np.testing.assert_allclose(after, before, rtol=0.01)
 
 
 def test_a_model_with_only_linear_kernels_holds_no_genotypes():

@@ -9,9 +9,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from genopath.errors import UserError
+from genopath.roi.folds import deal, number_families
 from genopath.roi.groups import gene_of_each_snp, number_groups
 from genopath.roi.ranking import Panel
-from genopath.roi.study import deal, usable_rois
+from genopath.roi.study import usable_rois
 from genopath.roi.targets import adjust
 from tests.roi.studies import folds_of, make_study, planted
 
@@ -51,15 +52,25 @@ def test_an_roi_that_the_covariates_explain_in_full_leaves_no_target():
 
 def test_folds_are_even_and_follow_the_ids_not_their_order():
     study = make_study(*planted(0))
+    everyone = np.arange(200)
     backwards = replace(study, samples=study.samples[::-1])
-    parts, others = (deal(each, np.arange(200), 3, 1, "folds") for each in (study, backwards))
+    parts, others = (deal(each, everyone, everyone, 3, 1, "folds") for each in (study, backwards))
     assert [len(part) for part in parts] == [67, 67, 66]
     assert [set(part) for part in parts] == [set(199 - part) for part in others]
 
 
+def test_families_stay_whole_and_a_chain_of_cousins_breaks_at_its_weakest_links():
+    chain = np.c_[np.arange(199), np.arange(1, 200), np.where(np.arange(199) % 4 == 3, 0.12, 0.5)]
+    families = number_families(chain, 200, largest=7)
+    parts = deal(make_study(*planted(0)), np.arange(200), families, 3, 1, "folds")
+    assert list(families) == list(np.arange(200) // 4 * 4)
+    assert [len(part) for part in parts] == [68, 68, 64]
+    assert sum(len(set(families[part])) for part in parts) == 50
+
+
 def test_more_folds_than_samples_is_refused():
     with pytest.raises(UserError, match="roi.folds is 201, but there are 200 samples"):
-        deal(make_study(*planted(0)), np.arange(200), 201, 1, "folds")
+        deal(make_study(*planted(0)), np.arange(200), np.arange(200), 201, 1, "folds")
 
 
 def test_constant_and_sparse_rois_are_left_out():

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from genopath.cohort.ancestry import MIN_CHROMOSOMES, find_ancestry, find_relatives
+from genopath.cohort.ancestry import MIN_CHROMOSOMES, can_split, find_ancestry, find_relatives
 from genopath.cohort.store import Cohort
 
 BLOCK = 4096
@@ -60,12 +60,12 @@ def confounders(cohort: Cohort, genetic: bool) -> Confounders:
     given = _standardised(np.array(cohort.covariates.values, float))
     if not genetic:
         return Confounders(given, np.empty((0, 3)), 0, [])
-    chromosomes, (_, genotyped) = column_chromosomes(cohort.markers), cohort.codes.shape
+    chromosomes, (_, genotyped) = cohort.chromosomes, cohort.codes.shape
     axes = find_ancestry(cohort.codes, chromosomes, np.arange(genotyped)).project(cohort.codes)
     relatives = find_relatives(cohort.codes, chromosomes, axes)
     others, notes = len(cohort.samples) - genotyped, []
     terms = [given, np.pad(axes, ((0, 0), (0, others)))]
-    if len(np.unique(chromosomes[chromosomes >= 0])) < MIN_CHROMOSOMES:
+    if not can_split(chromosomes):
         notes.append(
             "Ancestry and relatives were not looked for: that needs SNPs with positions on "
             f"{MIN_CHROMOSOMES} or more chromosomes."
@@ -74,11 +74,6 @@ def confounders(cohort: Cohort, genetic: bool) -> Confounders:
         terms.append((np.arange(len(cohort.samples)) >= genotyped)[None])
         notes.append(f"{others} samples have no genotypes, so their ancestry was not adjusted for.")
     return Confounders(np.vstack(terms), relatives, len(axes), notes)
-
-
-def column_chromosomes(markers: pd.DataFrame) -> np.ndarray:
-    """A number for the chromosome of each distinct SNP, -1 where it is unknown."""
-    return pd.factorize(markers.drop_duplicates("column").sort_values("column")["chrom"])[0]
 
 
 def covering_groups(features: pd.Series, groups: pd.Series, size: int) -> list[np.ndarray]:
@@ -92,8 +87,7 @@ def covering_groups(features: pd.Series, groups: pd.Series, size: int) -> list[n
 
 def gene_windows(cohort: Cohort, bases: int) -> np.ndarray:
     """For each measured gene, the range of rows of `markers` that lie within `bases` of it."""
-    genes = cohort.genes.drop_duplicates("gene").set_index("gene").reindex(cohort.expression.names)
-    genes = genes.reset_index(drop=True).dropna(subset=["chrom", "start", "end"])
+    genes = cohort.measured_genes.dropna(subset=["chrom", "start", "end"])
     windows = np.zeros((len(cohort.expression.names), 2), np.int64)
     for chrom, markers in cohort.markers.dropna(subset=["chrom", "pos"]).groupby("chrom"):
         here, positions = genes[genes["chrom"] == chrom], markers["pos"].to_numpy(float)

@@ -7,7 +7,6 @@ the QTL of a cross, which are such stretches, are left alone.
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
 from genopath.cohort.store import ALLELE
 
@@ -30,6 +29,11 @@ class Ancestry:
     def project(self, codes: np.ndarray) -> np.ndarray:
         """Axes by samples, for a store's whole matrix of `codes`."""
         return (self.loadings @ _centred(codes[self.columns], self.means)).astype(float)
+
+
+def can_split(chromosomes: np.ndarray) -> bool:
+    """Whether the SNPs lie on enough chromosomes to make two halves."""
+    return len(np.unique(chromosomes[chromosomes >= 0])) >= MIN_CHROMOSOMES
 
 
 def find_ancestry(codes: np.ndarray, chromosomes: np.ndarray, rows: np.ndarray) -> Ancestry:
@@ -84,20 +88,21 @@ class _Half:
 
     def components(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Orthonormal scores, and the weights on centred codes that give them."""
+        from sklearn.utils.extmath import randomized_svd  # It takes a second to import.
+
         weights, lengths, scores = randomized_svd(
             self.values, count, n_oversamples=30, random_state=0
         )
         kept = lengths > 1e-8 * lengths[0]
-        return scores * kept[:, None], weights.T * self.scale / np.where(kept, lengths, np.inf)[
-            :, None
-        ]
+        lengths = np.where(kept, lengths, np.inf)
+        return scores * kept[:, None], weights.T * self.scale / lengths[:, None]
 
 
 def _halves(chromosomes: np.ndarray, most: int) -> list[np.ndarray]:
     """SNPs from two sets of whole chromosomes of like size, or nothing if there are too few."""
-    names, sizes = np.unique(chromosomes[chromosomes >= 0], return_counts=True)
-    if len(names) < MIN_CHROMOSOMES:
+    if not can_split(chromosomes):
         return []
+    names, sizes = np.unique(chromosomes[chromosomes >= 0], return_counts=True)
     by_size = names[np.argsort(-sizes, kind="stable")]
     outer = np.isin(np.arange(len(names)) % 4, (0, 3))
     halves = [np.flatnonzero(np.isin(chromosomes, by_size[side])) for side in (outer, ~outer)]

@@ -15,7 +15,6 @@ from genopath.cohort.genes import gene_table
 from genopath.cohort.genotypes import store_genotypes
 from genopath.cohort.inputs import Inputs, paths, positions, read_inputs
 from genopath.cohort.phenotypes import (
-    MIN_SAMPLES,
     check_classes,
     read_phenotypes,
     usable_phenotypes,
@@ -26,6 +25,7 @@ from genopath.cohort.traits import Trait
 from genopath.errors import UserError
 from genopath.formats.genotypes import Genotypes
 from genopath.formats.names import examples
+from genopath.minimums import MIN_SAMPLES
 
 _DATA_TABLES = ("genotypes", "expression", "phenotypes", "rois")
 

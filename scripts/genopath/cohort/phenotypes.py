@@ -11,11 +11,10 @@ from genopath.errors import UserError
 from genopath.formats.grids import Panel
 from genopath.formats.names import examples, plain
 from genopath.formats.traits import PLINK
+from genopath.minimums import MIN_SAMPLES
 
-# Half-samples of fewer leave nothing to fit, or no member of a class in some folds.
-MIN_SAMPLES = 20
 MAX_CLASSES = 32  # the solver screens a fit's classes side by side
-MIN_CLASS = 10
+MIN_CLASS = 10  # With fewer, some folds of a half-sample would have none.
 
 _WITH = {"snp_phenotype": " with genotypes", "gene_phenotype": " with expression"}
 _CASES = {"case", "cases", "yes", "y", "true", "t", "affected", "disease", "diseased", "patient"}

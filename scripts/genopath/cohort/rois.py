@@ -7,12 +7,12 @@ import numpy as np
 
 from genopath.cohort.findings import Findings
 from genopath.cohort.inputs import aligned
-from genopath.cohort.phenotypes import MIN_SAMPLES
 from genopath.cohort.store import Measurements
 from genopath.cohort.traits import Trait
 from genopath.errors import UserError
 from genopath.formats.grids import Panel
 from genopath.formats.names import plain
+from genopath.minimums import MIN_SAMPLES
 
 _HEAD_SIZE = re.compile(r"etiv|icv|(estimatedtotal)?intracranialvol(ume)?")
 _NOT_A_REGION = re.compile(r"(brainsegvol|maskvol).*|[lr]?h?surfaceholes")

@@ -59,12 +59,29 @@ class Cohort:
         return self._frame("markers")
 
     @cached_property
+    def snps(self) -> pd.DataFrame:
+        """The marker that stands for each row of `codes`."""
+        first = self.markers.drop_duplicates("column")
+        return first.sort_values("column").reset_index(drop=True)
+
+    @cached_property
+    def chromosomes(self) -> np.ndarray:
+        """A number for the chromosome of each row of `codes`, or -1 where it is unknown."""
+        return self.snps["chrom"].factorize()[0]
+
+    @cached_property
     def genes(self) -> pd.DataFrame:
         """Annotated or measured genes: gene, symbol, chrom, start, end (1-based, inclusive).
 
         A measured gene has the name that it has in `expression`.
         """
         return self._frame("genes")
+
+    @cached_property
+    def measured_genes(self) -> pd.DataFrame:
+        """The row of `genes` for each row of `expression`."""
+        known = self.genes.drop_duplicates("gene").set_index("gene")
+        return known.reindex(self.expression.names).rename_axis("gene").reset_index()
 
     @cached_property
     def snp_groups(self) -> pd.DataFrame:

@@ -1,7 +1,5 @@
 """Writing the store that `cohort.store` reads."""
 
-import hashlib
-import json
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +12,7 @@ from genopath.cohort.assemble import assemble
 from genopath.cohort.findings import Findings, stop_on
 from genopath.cohort.store import Measurements
 from genopath.cohort.summary import summarise
-from genopath.files import atomic
+from genopath.files import atomic, save_json, sha256
 from genopath.formats.companions import companions
 
 
@@ -32,10 +30,10 @@ def write_store(settings: dict[str, Any], analysis: str, out: Path) -> dict[str,
             _write_measurements(getattr(parts, name), len(parts.samples), folder / name)
         for name in ("markers", "genes", "snp_groups", "gene_groups"):
             write_frame(getattr(parts, name), folder / name)
-        _write_json(parts.samples, folder / "samples")
-        _write_json({t.name: t.labels for t in traits if t.labels}, folder / "classes")
+        save_json(parts.samples, folder / "samples.json")
+        save_json({t.name: t.labels for t in traits if t.labels}, folder / "classes.json")
         summary = summarise(analysis, parts, findings) | {"checksums": _checksums(findings)}
-        _write_json(summary, folder / "summary")
+        save_json(summary, folder / "summary.json")
     return summary
 
 
@@ -51,21 +49,16 @@ def write_frame(frame: pd.DataFrame, stem: Path) -> None:
     )
 
 
-def _write_json(value: Any, stem: Path) -> None:
-    stem.with_suffix(".json").write_text(json.dumps(value, indent=1) + "\n")
-
-
 def _write_measurements(measurements: Measurements, n_samples: int, stem: Path) -> None:
-    _write_json(measurements.names, stem)
+    save_json(measurements.names, stem.with_suffix(".json"))
     values = measurements.values.reshape(len(measurements.names), n_samples)
     np.save(stem.with_suffix(".npy"), np.ascontiguousarray(values))
 
 
 def _checksums(findings: Findings) -> dict[str, str]:
     """The SHA-256 of every file that was read."""
-    checksums = {}
-    for file in findings.files:
-        for path in [file.path, *(companions(file.path) if file.role == "genotypes" else [])]:
-            with path.open("rb") as stream:
-                checksums[str(path)] = hashlib.file_digest(stream, "sha256").hexdigest()
-    return checksums
+    return {
+        str(path): sha256(path)
+        for file in findings.files
+        for path in [file.path, *(companions(file.path) if file.role == "genotypes" else [])]
+    }

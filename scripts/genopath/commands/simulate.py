@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from genopath.errors import UserError
-from genopath.simulate.design import Design
+from genopath.minimums import MIN_SAMPLES
+from genopath.simulate.design import CHROMOSOMES, SAMPLES, SEED, SNPS, Design
 
 if TYPE_CHECKING:
     from genopath.simulate.cohort import Simulation
@@ -30,9 +31,9 @@ def _fraction(text: str) -> float:
 
 # Each option's type, default and help.
 _SIZES: dict[str, tuple[Callable[[str], float], float, str]] = {
-    "samples": (_at_least(20), 400, "people"),
-    "snps": (_at_least(1), 1200, "SNPs"),
-    "chromosomes": (_at_least(1), 6, "chromosomes"),
+    "samples": (_at_least(MIN_SAMPLES), SAMPLES, "people"),
+    "snps": (_at_least(1), SNPS, "SNPs"),
+    "chromosomes": (_at_least(1), CHROMOSOMES, "chromosomes"),
 }
 _EFFECTS: dict[str, tuple[Callable[[str], float], float, str]] = {
     "genes": (_at_least(1), Design.genes, "genes in all"),
@@ -52,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder", nargs="?", type=Path, default=Path("example"), help="(default: %(default)s)"
     )
-    parser.add_argument("--seed", type=int, default=1, help="(default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=SEED, help="(default: %(default)s)")
     parser.add_argument(
         "--netam",
         action="store_true",

@@ -9,7 +9,8 @@ from scipy.special import betaincinv
 from genopath.network.edges import NO_PHENOTYPE, Pools
 from genopath.network.layers import Layer, obstacle
 from genopath.network.pools import Pool
-from genopath.network.study import Cut, Study
+from genopath.network.settings import Cut
+from genopath.network.study import Study
 from genopath.stability.error_rates import at_least, meinshausen_buhlmann, shah_samworth
 
 BOUND_THRESHOLDS = 0.6, 0.7, 0.8, 0.9

@@ -9,9 +9,9 @@ import pandas as pd
 from genopath.network.association import associate
 from genopath.network.genome import Genome
 from genopath.network.layers import Layer, families
-from genopath.network.pools import SPARE, Pool, combined, phenotype_pools, pool
-from genopath.network.scoring import Scores
-from genopath.network.study import Cut
+from genopath.network.pools import Pool, phenotype_pools, pool
+from genopath.network.scores import Scores, combined
+from genopath.network.settings import SPARE, Cut
 
 NO_PHENOTYPE = -1  # the key of the pool of genes that reach none
 COLUMNS = {"phenotype": int, "source": int, "target": int, "score": float, "q_value": float}

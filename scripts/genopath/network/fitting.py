@@ -6,10 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from genopath.network.layers import Family, Layer, families
-from genopath.network.study import Recipe, Study
+from genopath.network.scores import first_outputs
+from genopath.network.settings import Recipe
+from genopath.network.study import Study
 from genopath.seeds import generator
 from genopath.solvers.regression import Regression
-from genopath.stability.selections import Selections, select
+from genopath.stability.selecting import select
+from genopath.stability.selections import Selections
 from genopath.stability.subsamples import half_sample
 from genopath.stability.tuning import Tuner
 
@@ -20,7 +23,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Plan:
-    """What to fit. Its outputs are numbered through: each target, followed by its null copies."""
+    """What to fit: each target, and its null copies."""
 
     layer: str
     targets: np.ndarray
@@ -31,19 +34,17 @@ class Plan:
     def places(self, family: Family) -> np.ndarray:
         return np.searchsorted(self.targets, family.targets)
 
-    def first_outputs(self) -> np.ndarray:
-        return np.cumsum(self.nulls + 1) - self.nulls - 1
-
 
 def tune(
     study: Study, recipe: Recipe, layer: Layer, nulls: dict[int, int], threads: int = 1
 ) -> Plan:
     """Choose alphas for the targets in `nulls`, which says how many null copies each gets."""
     targets = np.array(sorted(nulls), np.int64)
-    chosen = [np.empty((2, 0))]
+    chosen, done = [np.empty((2, 0))], 0
     for family in families(study, layer, targets, threads):
         chosen.append(_alphas(family, recipe))
-        log.info("Tuned %d of %d targets", sum(c.shape[1] for c in chosen), len(targets))
+        done += len(family.targets)
+        log.info("Tuned %d of %d targets", done, len(targets))
     return Plan(layer, targets, np.array([nulls[t] for t in targets], np.int64), *np.hstack(chosen))
 
 
@@ -67,7 +68,7 @@ def fit(
     study: Study, recipe: Recipe, plan: Plan, subsamples: np.ndarray, threads: int = 1
 ) -> Selections:
     """Fit each of the plan's outputs on the half-samples with the numbers `subsamples`."""
-    parts, firsts = [], plan.first_outputs()
+    parts, firsts = [], first_outputs(plan.nulls)
     targets = plan.targets if len(subsamples) else plan.targets[:0]
     for family in families(study, Layer(plan.layer), targets, threads):
         places = plan.places(family)

@@ -17,33 +17,24 @@ LOCAL_GENES = 25
 
 @dataclass(frozen=True)
 class Genome:
-    """`markers` and `annotation` are a store's tables of SNPs and of genes."""
+    """`snps` and `genes` have a row for each of the study's, and the other two for all known."""
 
     study: Study
+    snps: pd.DataFrame
+    genes: pd.DataFrame
     markers: pd.DataFrame
     annotation: pd.DataFrame
 
-    @cached_property
-    def snps(self) -> pd.DataFrame:
-        """A row per distinct SNP, in the study's order."""
-        return self.markers.drop_duplicates("column").set_index("column").sort_index()
-
-    @cached_property
-    def genes(self) -> pd.DataFrame:
-        """A row per measured gene, in the study's order."""
-        known = self.annotation.drop_duplicates("gene").set_index("gene")
-        return known.reindex(pd.Index(self.study.gene_names, name="gene")).reset_index()
-
     def proxies(self, lead: int, rows: np.ndarray, min_r2: float | None) -> pd.DataFrame:
         """The markers identical to `lead`, or on its chromosome with an r² of at least `min_r2`."""
-        r2 = np.zeros(len(self.snps))
+        close = {lead: 1.0}
         if min_r2 is not None:
             same = np.flatnonzero(self.study.chromosomes == self.study.chromosomes[lead])
-            r2[same] = squared_correlations(self.study.snps.values, lead, same, rows)
-        r2[lead] = 1
-        r2 = r2[self.markers["column"].to_numpy()]
-        close = r2 >= (min_r2 or 1) - R2_SLACK
-        return self.markers[close].assign(r2=r2[close])
+            r2 = squared_correlations(self.study.snps.values, lead, same, rows)
+            near = r2 >= min_r2 - R2_SLACK
+            close = dict(zip(same[near], r2[near], strict=True)) | close
+        locus = self.markers.iloc[np.sort(np.concatenate([self._markers_of(snp) for snp in close]))]
+        return locus.assign(r2=locus["column"].map(close))
 
     def local(self, locus: pd.DataFrame, genes: np.ndarray) -> pd.arrays.BooleanArray:
         """Whether each gene is close to a marker of `locus`, or lies between two adjacent ones."""
@@ -68,6 +59,15 @@ class Genome:
         return (
             ",".join(dict.fromkeys(labels[near[np.argsort(distance[near], kind="stable")]])) or None
         )
+
+    def _markers_of(self, snp: int) -> np.ndarray:
+        order, starts = self._by_snp
+        return order[starts[snp] : starts[snp + 1]]
+
+    @cached_property
+    def _by_snp(self) -> tuple[np.ndarray, np.ndarray]:
+        columns = self.markers["column"].to_numpy()
+        return np.argsort(columns), np.r_[0, np.bincount(columns).cumsum()]
 
     @cached_property
     def _local_reach(self) -> float:

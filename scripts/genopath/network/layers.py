@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from genopath.minimums import MIN_SAMPLES
 from genopath.network.study import Study
 from genopath.seeds import generator
 from genopath.solvers.features import Features
@@ -15,7 +16,6 @@ from genopath.solvers.regression import Regression
 from genopath.stability.outputs import Background, Labels, Quantity
 from genopath.stability.relatives import Relatives
 
-MIN_SAMPLES = 20
 MIN_FREEDOM = 5  # samples in a half-sample beyond the number of covariates
 
 

@@ -7,7 +7,8 @@ from genopath.network.association import associate
 from genopath.network.genome import Genome
 from genopath.network.layers import Layer, families, obstacle
 from genopath.network.ranking import DIRECT, Route, best_routes
-from genopath.network.study import Cut, Study
+from genopath.network.settings import Cut
+from genopath.network.study import Study
 from genopath.network.triples import DIRECTION_COLUMNS, Complete
 
 COLUMNS = [

@@ -6,15 +6,12 @@ from math import ceil
 
 import numpy as np
 
-from genopath.network.layers import Layer
-from genopath.network.scoring import EDGE, TARGET, Scores
-from genopath.network.study import Cut
+from genopath.network.scores import Scores, first_outputs
+from genopath.network.settings import Cut
 from genopath.stability.error_rates import q_values
 
 # A single-feature test stands in for nulls that were not drawn only with this much to spare.
 MARGIN = 20
-# The pool of all genes gets this many times the null copies, as those on paths will leave it.
-SPARE = 2
 
 
 @dataclass(frozen=True)
@@ -29,18 +26,6 @@ class Pool:
     q_values: np.ndarray
 
 
-def combined(shards: Iterable[Scores], layer: Layer) -> Scores:
-    """One layer's shards as one."""
-    mine = [shard for shard in shards if shard.layer == layer]
-    return Scores(
-        layer,
-        any(shard.grouped for shard in mine),
-        np.concatenate([np.empty(0, TARGET), *(shard.targets for shard in mine)]),
-        np.concatenate([np.empty(0, EDGE), *(shard.edges for shard in mine)]),
-        np.concatenate([shard.counts for shard in mine] or [np.empty((0, 2), np.int32)]),
-    )
-
-
 def nulls_each(permutations: int, targets: int) -> int:
     """The null copies that each target needs for its pool to have `permutations`."""
     return ceil(permutations / max(targets, 1))
@@ -49,7 +34,7 @@ def nulls_each(permutations: int, targets: int) -> int:
 def pool(scores: Scores, members: Sequence[int] | np.ndarray, cut: Cut, permutations: int) -> Pool:
     """Keep the edges into the targets `members` that pass `cut`."""
     nulls, inside = scores.targets["nulls"], np.isin(scores.targets["target"], members)
-    firsts, targets = (np.cumsum(nulls + 1) - nulls - 1)[inside], scores.targets[inside]
+    firsts, targets = first_outputs(nulls)[inside], scores.targets[inside]
     edges = scores.edges[np.isin(scores.edges["target"], members)]
     edges = edges[np.argsort(edges["target"], kind="stable")]
     observed = scores.counts[firsts].sum(axis=0)

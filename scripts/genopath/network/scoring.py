@@ -1,44 +1,24 @@
 """Turn one shard's selections into votes per locus, for its targets and their null copies."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import stdtr
 
 from genopath.network.fitting import Plan
 from genopath.network.layers import Family, Layer, families
-from genopath.network.study import Recipe, Study
+from genopath.network.scores import EDGE, TARGET, Scores, first_outputs
+from genopath.network.settings import Recipe
+from genopath.network.study import Study
 from genopath.solvers.losses import Loss
 from genopath.stability.loci import clump, unit_rows, votes
 from genopath.stability.selections import Selections
 
 MIN_SCORE = 0.1  # Edges below it are counted, but never reported.
 
-TARGET = np.dtype(
-    [(name, np.int64) for name in ("target", "samples", "features", "nulls")]
-    + [("alpha", float), ("selected", float)]
-)
-EDGE = np.dtype([("source", np.int32), ("target", np.int32), ("votes", np.int32), ("p", float)])
-
-
-@dataclass(frozen=True)
-class Scores:
-    """A layer's targets (TARGET), and their edges (EDGE) in the order that loci were formed.
-
-    `counts[o, v]` is the number of edges with v votes of output o, numbered as in a Plan.
-    """
-
-    layer: str
-    grouped: bool
-    targets: np.ndarray
-    edges: np.ndarray
-    counts: np.ndarray
-
 
 def score(
     study: Study, recipe: Recipe, plan: Plan, selections: Selections, locus_r2: float
 ) -> Scores:
-    layer, firsts = Layer(plan.layer), plan.first_outputs()
+    layer, firsts = Layer(plan.layer), first_outputs(plan.nulls)
     min_r2 = locus_r2 if recipe.calibrated and layer.from_snps else None
     targets, edges = np.zeros(len(plan.targets), TARGET), [np.empty(0, EDGE)]
     counts = np.zeros((len(targets) + plan.nulls.sum(), recipe.subsamples + 1), np.int32)

@@ -5,8 +5,9 @@ from dataclasses import asdict, fields
 import numpy as np
 import pandas as pd
 
+from genopath.minimums import MIN_SAMPLES
 from genopath.network.direction import Directions, Triples, directions
-from genopath.network.layers import MIN_SAMPLES, Layer
+from genopath.network.layers import Layer
 from genopath.network.study import Study
 from genopath.stability.loci import unit_rows
 from genopath.stability.outputs import Background

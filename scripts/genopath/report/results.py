@@ -10,6 +10,8 @@ import pandas as pd
 
 from genopath.cohort.store import Cohort
 from genopath.formats.results import read_table
+from genopath.network.scores import Scores
+from genopath.records import load
 
 LAYERS = {
     "snp_gene": "SNP → gene",
@@ -107,8 +109,7 @@ class RoiResults:
 
 def _labelled(table: pd.DataFrame, column: str, cohort: Cohort) -> pd.DataFrame:
     """Label genes by symbol, with the ID beside it where measured genes share one."""
-    genes = cohort.genes.drop_duplicates("gene").set_index("gene")
-    symbols = genes["symbol"].reindex(cohort.expression.names).dropna().astype("str")
+    symbols = cohort.measured_genes.set_index("gene")["symbol"].dropna().astype("str")
     shared = symbols.duplicated(keep=False)
     labels = {gene: f"{symbol} ({gene})" for gene, symbol in symbols[shared].items()}
     labels |= symbols[~shared].to_dict()
@@ -116,10 +117,8 @@ def _labelled(table: pd.DataFrame, column: str, cohort: Cohort) -> pd.DataFrame:
 
 
 def _scan(cohort: Cohort, scores: list[Path], subsamples: int) -> pd.DataFrame:
-    snps = cohort.markers.drop_duplicates("column").set_index("column")["snp"]
-    rows = []
+    snps, rows = cohort.snps["snp"], []
     for path in scores:
-        with np.load(path) as shard:
-            rows += shard["edges"][["target", "source", "votes"]].tolist()
+        rows += load(path, Scores).edges[["target", "source", "votes"]].tolist()
     named = [(cohort.phenotypes.names[p], snps[s], n / subsamples) for p, s, n in sorted(rows)]
     return pd.DataFrame(named, columns=["phenotype", "snp", "score"])

@@ -7,7 +7,8 @@ import numpy as np
 
 from genopath.roi.distances import DISTANCES, Distance, Window, distance_name
 from genopath.roi.dosages import Dosages
-from genopath.roi.study import Fold, Study
+from genopath.roi.folds import Fold
+from genopath.roi.study import Study
 from genopath.roi.trees import LINKAGES, Recipe, best_cut, cophenetic_correlation, cut
 
 AUTO = "auto"

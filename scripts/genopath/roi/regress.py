@@ -48,7 +48,6 @@ def fit_regressions(
         machines = fit_svr(matrix, targets[:, rois], costs[rois], EPSILON)
         duals[rois], intercepts[rois] = machines.duals, machines.intercepts
     support = np.flatnonzero(duals[kernels != LINEAR].any(axis=0))
-    support = support[np.lexsort(features[support].T)]  # Their order must not name the samples.
     weights = duals @ features / features.shape[1]
     return Regressions(
         features[support],

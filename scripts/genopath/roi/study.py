@@ -1,14 +1,13 @@
-"""What the analysis reads, and how its samples are dealt into folds."""
+"""What the analysis reads, and what it needs of that."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from genopath.errors import UserError
-from genopath.seeds import generator
+from genopath.minimums import MIN_SAMPLES
 
 ALL = "all"  # the fold that holds nothing out, and the ROI that stands for the mean over ROIs
-MIN_SAMPLES = 20
 MIN_SAMPLES_PER_TERM = 3
 
 
@@ -28,29 +27,6 @@ class Study:
     def measured(self) -> np.ndarray:
         """The samples that have any ROI."""
         return np.flatnonzero(~np.isnan(self.values).all(axis=1))
-
-
-@dataclass(frozen=True)
-class Fold:
-    """Samples to learn from and samples to score, with the terms that ROIs are adjusted for."""
-
-    train: np.ndarray
-    test: np.ndarray
-    terms: np.ndarray  # every sample's covariates, then its ancestry as learnt on `train`
-
-    def inner(self, study: Study, count: int, seed: int) -> list["Fold"]:
-        """Folds within the training samples, for tuning."""
-        parts = deal(study, self.train, count, seed, "inner_folds")
-        return [Fold(np.setdiff1d(self.train, part), part, self.terms) for part in parts]
-
-
-def deal(study: Study, samples: np.ndarray, count: int, seed: int, key: str) -> list[np.ndarray]:
-    """Split `samples` evenly, by lots that depend on their IDs alone."""
-    if count > len(samples):
-        raise UserError(f"roi.{key} is {count}, but there are {len(samples)} samples. Lower it.")
-    lots = [generator(seed, "roi", key, study.samples[sample]).random() for sample in samples]
-    order = samples[np.argsort(lots)]
-    return [np.sort(order[part::count]) for part in range(count)]
 
 
 def samples_needed(n_covariates: int) -> int:

@@ -34,6 +34,7 @@ class Setting:
     folds: int
     covariates: list[str]
     ancestry_axes: list[int] | None  # in each fold; None if there are too few chromosomes to look
+    families: int  # of close relatives
     skipped_methods: list[str]
     skipped_rois: list[str]
     samples_needed: int
@@ -97,6 +98,8 @@ def _describe(setting: Setting) -> list[str]:
     if setting.covariates:
         lines.append(f"They show what SNPs add beyond {', '.join(setting.covariates)}.")
     lines.append(_ancestry(setting.ancestry_axes))
+    if setting.families:
+        lines.append(f"Close relatives were held out together (families: {setting.families:,}).")
     if setting.skipped_methods:
         lines.append(
             f"Skipped {' and '.join(setting.skipped_methods)}: no SNP is in a gene group. "
@@ -112,7 +115,10 @@ def _describe(setting: Setting) -> list[str]:
 
 def _ancestry(axes: list[int] | None) -> str:
     if axes is None:
-        return "Skipped the adjustment for ancestry: it needs SNPs on at least four chromosomes."
+        return (
+            "Skipped the adjustment for ancestry and the search for relatives: they need SNPs on "
+            "at least four chromosomes."
+        )
     if not any(axes):
         return "The genotypes show no ancestry axis to adjust for."
     return f"ROIs are adjusted for ancestry (axes in each fold: {', '.join(map(str, axes))})."

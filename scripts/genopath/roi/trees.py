@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import squareform
-from sklearn.metrics import silhouette_score
 
 from genopath.roi.distances import Distance, Window
 
@@ -39,6 +38,8 @@ def cophenetic_correlation(recipe: Recipe, windows: list[Window]) -> float:
 
 def best_cut(recipe: Recipe, windows: list[Window]) -> float:
     """The cut with the highest mean silhouette. Of equals, the one with the most clusters."""
+    from sklearn.metrics import silhouette_score  # Later stages spare the second that it takes.
+
     scores = np.zeros(len(CUTS))
     for window in windows:
         tree = recipe.tree(window)

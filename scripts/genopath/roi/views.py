@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from genopath.roi.dosages import Dosages
-from genopath.roi.study import Fold, Study
+from genopath.roi.folds import Fold
+from genopath.roi.study import Study
 from genopath.roi.targets import Targets, adjust
 
 

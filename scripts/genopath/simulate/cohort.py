@@ -1,6 +1,5 @@
 """A simulated cohort, and the folder of files that it becomes."""
 
-import hashlib
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import pandas as pd
 import yaml
 
 from genopath.errors import UserError
+from genopath.files import sha256
 from genopath.formats.results import write_table
 from genopath.formats.writers import write_expression, write_plink, write_sample_table
 from genopath.simulate.genotypes import Genotypes
@@ -109,5 +109,4 @@ def _publish(scratch: Path, folder: Path) -> None:
 
 
 def _ledger_entry(path: Path) -> str:
-    with path.open("rb") as file:
-        return f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {path.name}\n"
+    return f"{sha256(path)}  {path.name}\n"

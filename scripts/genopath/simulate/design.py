@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from genopath.errors import UserError
 
+SAMPLES, SNPS, CHROMOSOMES, SEED = 400, 1200, 6, 1  # of the example
+
 
 @dataclass(frozen=True)
 class Design:

@@ -61,7 +61,7 @@ def collect(
         return
     squares, zero = load(shortlist.squares, deck), load(shortlist.squares, deck) * 0
     gradients, ended = np.empty((len(products), LANES), np.float32), 0
-    group = np.searchsorted(starts, first, side="right") - 1
+    group = int(np.searchsorted(starts, first, side="right")) - 1
     for offset in range(len(products)):
         column = np.uint64(first + offset)
         gradient = (to_float(magnitude(load(products, offset))) + rounding[column]) * scale[column]

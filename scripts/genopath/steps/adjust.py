@@ -27,7 +27,7 @@ def main(cohort: Path, settings: Settings, out: Path) -> None:
         "measured": ~np.isnan(expression).all(axis=0),
         "expression": np.nan_to_num(expression, copy=False),
         "phenotypes": adjust.scaled_phenotypes(store, robust=calibrated),
-        "chromosomes": adjust.column_chromosomes(store.markers),
+        "chromosomes": store.chromosomes,
         "covariates": found.covariates,
         "relatives": found.relatives,
         "snp_starts": snp_groups.starts,

@@ -10,7 +10,8 @@ from genopath.network.fitting import fit, tune
 from genopath.network.genome import squared_correlations
 from genopath.network.layers import Layer, families
 from genopath.network.scoring import score
-from genopath.network.study import Recipe, Study
+from genopath.network.settings import Recipe
+from genopath.network.study import Study
 from genopath.solvers.features import Features, Groups
 from genopath.steps.runner import run
 

@@ -6,16 +6,14 @@ from pathlib import Path
 import networkx as nx
 import pandas as pd
 
-from genopath.cohort.store import Cohort
 from genopath.files import atomic
 from genopath.formats.results import write_table
 from genopath.network import diagnostics
 from genopath.network.edges import graph, layer_tables, pool_layers
-from genopath.network.genome import Genome
-from genopath.network.scoring import Scores
-from genopath.network.study import Cut
+from genopath.network.scores import Scores
+from genopath.network.settings import Cut
 from genopath.records import load
-from genopath.steps.network_data import open_study
+from genopath.steps.network_names import open_genome
 from genopath.steps.runner import Settings, run
 
 log = logging.getLogger("genopath.edges")
@@ -24,8 +22,8 @@ log = logging.getLogger("genopath.edges")
 def main(
     cohort: Path, adjusted: Path, scores: list[Path], settings: Settings, results: Path, work: Path
 ) -> None:
-    store, study, cut = Cohort(cohort), open_study(cohort, adjusted), Cut.of(settings)
-    genome, network = Genome(study, store.markers, store.genes), settings["network"]
+    genome, cut = open_genome(cohort, adjusted), Cut.of(settings)
+    study, network = genome.study, settings["network"]
     pools = pool_layers([load(path, Scores) for path in scores], cut, network["permutations"])
     min_r2 = None if cut.fdr is None else network["locus_r2"]
     tables = {layer: layer_tables(genome, layer, pools[layer], min_r2) for layer in pools}

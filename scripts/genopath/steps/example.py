@@ -1,16 +1,16 @@
 """Make the example cohort, as `genopath simulate` does with no options."""
 
-import argparse
 from pathlib import Path
 
-from genopath.commands import simulate
+from genopath.simulate.chains import plant
+from genopath.simulate.cohort import write_cohort
+from genopath.simulate.design import CHROMOSOMES, SAMPLES, SEED, SNPS, Design
+from genopath.simulate.genotypes import MadeUpGenotypes
 from genopath.steps.runner import run
 
 
 def main(out: Path) -> None:
-    parser = argparse.ArgumentParser()
-    simulate.add_arguments(parser)
-    simulate.main(parser.parse_args([str(out)]))
+    write_cohort(plant(MadeUpGenotypes(SAMPLES, SNPS, CHROMOSOMES, SEED), Design(), SEED), out)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from genopath.network.fitting import Plan, fit
-from genopath.network.study import Recipe
+from genopath.network.settings import Recipe
 from genopath.records import load, save
 from genopath.steps.network_data import open_study
 from genopath.steps.runner import Settings, run

@@ -4,18 +4,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from genopath.cohort.store import Cohort
 from genopath.formats.results import write_table
-from genopath.network.genome import Genome
 from genopath.network.layers import Layer
 from genopath.network.mediators import mediators_table
-from genopath.steps.network_data import open_study
+from genopath.steps.network_names import open_genome
 from genopath.steps.runner import Settings, run
 
 
 def main(cohort: Path, adjusted: Path, edges: Path, settings: Settings, out: Path) -> None:
-    store = Cohort(cohort)
-    genome = Genome(open_study(cohort, adjusted), store.markers, store.genes)
+    genome = open_genome(cohort, adjusted)
     loci = pd.read_parquet(edges / f"{Layer.SNP_PHENOTYPE}.parquet")
     write_table(mediators_table(genome, loci, settings["network"]["locus_r2"]), out)
 

@@ -4,21 +4,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from genopath.cohort.store import Cohort
 from genopath.formats.results import write_table
 from genopath.network.diagnostics import qq_table
-from genopath.network.genome import Genome
 from genopath.network.layers import Layer
 from genopath.network.paths import paths_table
-from genopath.network.study import Cut
-from genopath.steps.network_data import open_study
+from genopath.network.settings import Cut
+from genopath.steps.network_names import open_genome
 from genopath.steps.runner import Settings, run
 
 
 def main(cohort: Path, adjusted: Path, edges: Path, settings: Settings, results: Path) -> None:
-    store, network = Cohort(cohort), settings["network"]
+    network = settings["network"]
     paths = paths_table(
-        Genome(open_study(cohort, adjusted), store.markers, store.genes),
+        open_genome(cohort, adjusted),
         {Layer(path.stem): pd.read_parquet(path) for path in edges.glob("*.parquet")},
         Cut.of(settings),
         network["top_paths"],

@@ -1,12 +1,11 @@
 """Record what made the results. It is written last, so it also says that they are complete."""
 
-import hashlib
 import json
 import os
 from pathlib import Path
 
 from genopath import __version__
-from genopath.files import atomic
+from genopath.files import save_json, sha256
 from genopath.steps.runner import Settings, run
 
 # Raised whenever a result file or column is removed or renamed, or changes its meaning.
@@ -24,15 +23,9 @@ def main(
         **software,
         "settings": settings,
         "inputs": {path: sha for each in summaries for path, sha in each["checksums"].items()},
-        "results": {os.path.relpath(file, out.parent): _sha256(file) for file in sorted(files)},
+        "results": {os.path.relpath(file, out.parent): sha256(file) for file in sorted(files)},
     }
-    with atomic(out) as partial:
-        partial.write_text(json.dumps(record, indent=1) + "\n")
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    save_json(record, out)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pathlib import Path
 from genopath.cohort.store import Cohort
 from genopath.records import load, save
 from genopath.roi.cluster import cluster_snps
-from genopath.roi.study import Fold
+from genopath.roi.folds import Fold
 from genopath.steps.roi_inputs import load_study
 from genopath.steps.runner import Settings, run
 

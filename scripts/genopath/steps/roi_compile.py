@@ -6,9 +6,10 @@ import numpy as np
 
 from genopath.cohort.store import ALLELE
 from genopath.files import atomic
+from genopath.roi.folds import Fold
 from genopath.roi.regress import tuned_regressions
 from genopath.roi.select import RATIOS, rank_sparse
-from genopath.roi.study import Fold, Study
+from genopath.roi.study import Study
 from genopath.roi.views import nest
 from genopath.steps.runner import run
 
@@ -21,7 +22,7 @@ def main(out: Path) -> None:
     codes.flags.writeable = False  # Numba compiles apart for a mapped store's read-only arrays.
     values, terms = rng.random((len(samples), 2)), np.empty((len(samples), 0))
     study = Study([*map(str, samples)], codes, ALLELE, snps, ["a", "b"], values, terms)
-    folds = nest(study, Fold(samples, samples[:0], terms), inner_folds=2, seed=0)
+    folds = nest(study, Fold(samples, samples[:0], terms, samples), inner_folds=2, seed=0)
     ranking = rank_sparse(folds, snps, snps // 2, RATIOS, top=2)
     tuned_regressions(folds, ranking.panels(2), ["linear"])
     with atomic(out) as partial:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from genopath.cohort.store import ALLELE, Cohort
 from genopath.records import load
+from genopath.roi.folds import Fold
 from genopath.roi.groups import gene_of_each_snp
-from genopath.roi.study import Fold, Study, usable_rois
+from genopath.roi.study import Study, usable_rois
 from genopath.roi.views import Nest, nest
 from genopath.steps.runner import Settings
 
@@ -22,7 +23,7 @@ def load_study(store: Cohort) -> Study:
         samples=store.samples[:genotyped],
         codes=store.codes,
         allele=ALLELE,
-        chromosomes=pd.factorize(_distinct(store)["chrom"])[0],
+        chromosomes=store.chromosomes,
         rois=[store.rois.names[roi] for roi in np.flatnonzero(usable)],
         values=values[:, usable],
         covariates=covariates.astype(float),
@@ -36,8 +37,4 @@ def load_nest(store: Cohort, fold: Path, settings: Settings) -> Nest:
 
 def load_markers(store: Cohort) -> pd.DataFrame:
     """The marker that stands for each row of the codes, with its gene group."""
-    return _distinct(store).assign(gene=gene_of_each_snp(store.markers, store.snp_groups))
-
-
-def _distinct(store: Cohort) -> pd.DataFrame:
-    return store.markers.drop_duplicates("column").sort_values("column").reset_index(drop=True)
+    return store.snps.assign(gene=gene_of_each_snp(store.markers, store.snp_groups))

@@ -1,17 +1,19 @@
 """The comparison of methods, over all folds."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 
-from genopath.cohort.ancestry import MIN_CHROMOSOMES
+import numpy as np
+
+from genopath.cohort.ancestry import can_split
 from genopath.cohort.store import Cohort
-from genopath.files import atomic
+from genopath.files import atomic, save_json
 from genopath.formats.results import write_table
 from genopath.records import load
+from genopath.roi.folds import Fold
 from genopath.roi.methods import wanted_methods
 from genopath.roi.metrics import Predictions, fold_metrics, overall_metrics, prediction_table
-from genopath.roi.study import Fold, samples_needed
+from genopath.roi.study import samples_needed
 from genopath.roi.summary import Setting, Summary, summarise
 from genopath.steps.roi_inputs import load_study
 from genopath.steps.runner import Settings, run
@@ -30,7 +32,9 @@ def main(
     write_table(prediction_table(held_out, study.samples, study.rois), out / "predictions.tsv")
 
     n_covariates = study.covariates.shape[1]
-    axes = [load(path, Fold).terms.shape[1] - n_covariates for path in folds]
+    splits = [load(path, Fold) for path in folds]
+    axes = [split.terms.shape[1] - n_covariates for split in splits]
+    family_sizes = np.bincount(splits[0].families[study.measured])
     wanted = wanted_methods(settings["roi"]["groupings"])
     setting = Setting(
         samples=len(study.measured),
@@ -38,7 +42,8 @@ def main(
         rois=len(study.rois),
         folds=len(folds),
         covariates=store.covariates.names,
-        ancestry_axes=axes if study.chromosomes.max() + 1 >= MIN_CHROMOSOMES else None,
+        ancestry_axes=axes if can_split(study.chromosomes) else None,
+        families=int((family_sizes > 1).sum()),
         skipped_methods=[method for method in wanted if method not in held_out[0].methods],
         skipped_rois=sorted(set(store.rois.names) - set(study.rois)),
         samples_needed=samples_needed(n_covariates),
@@ -47,13 +52,10 @@ def main(
 
 
 def _write_summary(summary: Summary, out: Path) -> None:
-    texts = {
-        "summary.txt": "\n".join(summary.sentences()),
-        "summary.json": json.dumps({**asdict(summary), "sentences": summary.sentences()}, indent=1),
-    }
-    for name, text in texts.items():
-        with atomic(out / name) as partial:
-            partial.write_text(text + "\n", encoding="utf-8")
+    sentences = summary.sentences()
+    save_json({**asdict(summary), "sentences": sentences}, out / "summary.json")
+    with atomic(out / "summary.txt") as partial:
+        partial.write_text("\n".join(sentences) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

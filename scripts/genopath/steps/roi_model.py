@@ -10,10 +10,12 @@ import pandas as pd
 from genopath.cohort.store import Cohort
 from genopath.formats.results import read_table
 from genopath.records import load_all
+from genopath.roi.anonymous import anonymised
 from genopath.roi.model import Model, Roi, Variant, write_model
 from genopath.roi.ranking import Ranking
 from genopath.roi.regress import tuned_regressions
 from genopath.roi.summary import Score
+from genopath.seeds import generator
 from genopath.steps.roi_inputs import load_markers, load_nest
 from genopath.steps.runner import Settings, run
 
@@ -32,7 +34,11 @@ def main(
     nest = load_nest(store, fold, settings)
     final = Score(**json.loads(summary.read_bytes())["final"])
     panels = load_all(rankings, Ranking)[final.method].panels(final.n_snps)
-    regressions = tuned_regressions(nest, panels, settings["roi"]["kernels"])
+    regressions = anonymised(
+        tuned_regressions(nest, panels, settings["roi"]["kernels"]),
+        panels[0].features(nest.outer.study, nest.outer.fold)[0],
+        generator(settings["seed"], "roi", "landmarks"),
+    )
 
     dosages = nest.outer.dosages(panels[0].snps)
     variants = load_markers(store).iloc[panels[0].snps]

@@ -7,8 +7,9 @@ from genopath.formats.results import write_table
 from genopath.records import load, load_all
 from genopath.roi import tables
 from genopath.roi.cluster import Clustering
+from genopath.roi.folds import Fold
 from genopath.roi.ranking import Ranking
-from genopath.roi.study import ALL, Fold
+from genopath.roi.study import ALL
 from genopath.roi.targets import adjust
 from genopath.roi.views import View
 from genopath.steps.roi_inputs import load_markers, load_study

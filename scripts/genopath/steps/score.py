@@ -4,7 +4,7 @@ from pathlib import Path
 
 from genopath.network.fitting import Plan
 from genopath.network.scoring import score
-from genopath.network.study import Recipe
+from genopath.network.settings import Recipe
 from genopath.records import load, save
 from genopath.stability.selections import Selections
 from genopath.steps.network_data import open_study

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from genopath.network.fitting import tune
 from genopath.network.layers import Layer, obstacle
-from genopath.network.pools import SPARE, nulls_each
-from genopath.network.study import Recipe
+from genopath.network.pools import nulls_each
+from genopath.network.settings import SPARE, Recipe
 from genopath.records import save
 from genopath.steps.network_data import open_study
 from genopath.steps.runner import Settings, run

@@ -97,7 +97,7 @@ def _of_rois(config: Config, sizes: Sizes) -> dict[str, Cost]:
     predictions = sizes.samples * sizes.rois * len(roi["n_snps"]) / 1e6
     return {
         "roi_compile": Cost(COMPILE_SECONDS / 3, 200),
-        "roi_split": Cost(1 + sizes.samples / 500, study + 0.5 * sizes.samples),
+        "roi_split": Cost(1 + sizes.samples / 250 + pairs / 9, study + 0.5 * sizes.samples),
         "roi_cluster": Cost(5 + 0.1 * genotypes, study + 200),
         "roi_select": Cost(
             fits * (3 + 0.1 * genotypes + ridge * sizes.samples / 5000) * (1 + sizes.rois / 50),
@@ -106,7 +106,7 @@ def _of_rois(config: Config, sizes: Sizes) -> dict[str, Cost]:
         "roi_predict": Cost(
             5 + tuning * len(roi["n_snps"]) * len(roi["groupings"]), study + 16 * fits * pairs
         ),
-        "roi_model": Cost(tuning, study + 16 * fits * pairs),
+        "roi_model": Cost(tuning, study + 200 + 16 * fits * pairs),
         "roi_metrics": Cost(30 * predictions, study + 2500 * predictions),
         "roi_tables": Cost(20 * snps, study + 500 * snps),
     }

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from genopath.config import Config
 from genopath.errors import UserError
+from genopath.network.settings import SPARE, Recipe
 from genopath.workflow.sizes import Sizes
 
 JOB_SECONDS = 300  # of one core, for a job under `auto`
@@ -36,9 +37,9 @@ def layers(config: Config, sizes: Sizes) -> dict[str, Layer]:
     if not config["phenotypes"]:
         return {}
     network, gene_shards = config["network"], config["fanout"]["gene_shards"]
-    calibrated = network["preset"] == "default"
+    permutations = Recipe.of(config).permutations
     phenotypes, genes = max(sizes.phenotypes, 1), max(sizes.genes, 1)
-    nulls = calibrated * network["permutations"] * phenotypes
+    nulls = permutations * phenotypes
     on_snps = _fit_seconds(sizes.genotypes, config)
     found = {"snp_phenotype": _layer(config, phenotypes, nulls, on_snps, "auto")}
     if config["expression"]:
@@ -49,7 +50,7 @@ def layers(config: Config, sizes: Sizes) -> dict[str, Layer]:
         shards = "auto" if every_gene else gene_shards
         found["snp_gene"] = _layer(config, on_paths, nulls, on_snps, shards)
         if every_gene:
-            nulls = calibrated * max(genes, 2 * network["permutations"])
+            nulls = max(genes, SPARE * permutations) if permutations else 0
             found["eqtl"] = _layer(config, genes, nulls, on_snps, gene_shards)
     _refuse_too_many(found)
     return found

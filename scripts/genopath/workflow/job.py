@@ -3,6 +3,7 @@
 The same step runs by hand as `python -m genopath.steps.STEP [options]`.
 """
 
+import gc
 import os
 import resource
 import runpy
@@ -14,19 +15,26 @@ from pathlib import Path
 from genopath import locks, sources
 from genopath.errors import UserError
 from genopath.locations import PACKAGE
+from genopath.workflow.processors import keep_to_avx2
 
 # The steps that call compiled kernels, each with the step that compiles those.
 _COMPILERS = {
     **dict.fromkeys(["compile", "tune", "fit", "score", "edges", "paths", "mediators"], "compile"),
-    **dict.fromkeys(["roi_compile", "roi_select", "roi_predict", "roi_model"], "roi_compile"),
+    **dict.fromkeys(
+        ["roi_compile", "roi_cluster", "roi_select", "roi_tables", "roi_predict", "roi_model"],
+        "roi_compile",
+    ),
 }
 
 
 def main() -> None:
     run_id, step, *sys.argv[1:] = sys.argv[1:]
     started = time.monotonic()
+    gc.set_threshold(100_000)  # Else a third of a short job goes on collecting garbage.
     # Snakemake gives BLAS and OpenMP the job's threads, but does not know of Numba.
     os.environ["NUMBA_NUM_THREADS"] = os.environ.get("OMP_NUM_THREADS", "1")
+    # The network's kernels may use all that a node has, since their fits are exact.
+    keep_to_avx2(kernels=step.startswith("roi_"))
     try:
         with join_run(PACKAGE.parents[1], run_id):
             if step in _COMPILERS:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from genopath.config import Config, input_files
 from genopath.errors import UserError
-from genopath.files import atomic
+from genopath.files import save_json
 from genopath.workflow.plan import analyses
 
 RECORD = ".genopath.json"
@@ -65,8 +65,7 @@ def check(owner: Owner) -> None:
 
 def claim(owner: Owner) -> None:
     names = sorted([*_names(owner.config), *dropped(owner.config)])
-    with atomic(owner.results / RECORD) as partial:
-        partial.write_text(json.dumps({"owner": asdict(owner), "names": names}))
+    save_json({"owner": asdict(owner), "names": names}, owner.results / RECORD)
 
 
 def dropped(config: Config) -> list[str]:

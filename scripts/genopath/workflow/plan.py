@@ -13,11 +13,12 @@ from genopath.config import Config, input_files
 from genopath.errors import UserError
 from genopath.formats.companions import companions
 from genopath.locations import WORKFLOW
+from genopath.simulate.design import SAMPLES, SNPS, Design
 from genopath.workflow import fanout
 from genopath.workflow.sizes import Sizes, fingerprint, measure
 
 EXAMPLE_COHORT = (WORKFLOW / "results").resolve() / "example-cohort"
-EXAMPLE_SIZES = Sizes(samples=400, snps=1200, genes=100, phenotypes=2, rois=4)
+EXAMPLE_SIZES = Sizes(SAMPLES, SNPS, Design.genes, len(Design().phenotypes), Design.rois)
 
 _EITHER = [
     *("genotypes", "markers", "covariates", "covariate_columns", "column_kinds", "genes"),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from genopath import sources
 from genopath.config import Config, input_files
-from genopath.files import atomic
+from genopath.files import atomic, sha256
 from genopath.formats.shapes import shape
 from genopath.locations import cache_folder
 
@@ -56,7 +56,7 @@ def fingerprint(path: Path) -> str:
     """Changes with a file, even if an older one takes its place, which Snakemake would miss."""
     status = path.stat()
     if status.st_size < _HASHED_BYTES:
-        return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+        return sha256(path)[:16]
     return f"{status.st_size}-{status.st_mtime_ns}"
 
 

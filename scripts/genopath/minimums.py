@@ -1,0 +1,3 @@
+"""What both the readers and the analyses ask of a cohort."""
+
+MIN_SAMPLES = 20  # Half-samples and folds of fewer leave nothing to fit.

@@ -1,0 +1,43 @@
+"""What a shard's fits come to: the votes for each edge, of its targets and their null copies."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+TARGET = np.dtype(
+    [(name, np.int64) for name in ("target", "samples", "features", "nulls")]
+    + [("alpha", float), ("selected", float)]
+)
+EDGE = np.dtype([("source", np.int32), ("target", np.int32), ("votes", np.int32), ("p", float)])
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A layer's targets (TARGET), and their edges (EDGE) in the order that loci were formed.
+
+    `counts[o, v]` is the number of edges with v votes of output o, numbered by `first_outputs`.
+    """
+
+    layer: str
+    grouped: bool
+    targets: np.ndarray
+    edges: np.ndarray
+    counts: np.ndarray
+
+
+def first_outputs(nulls: np.ndarray) -> np.ndarray:
+    """Each target's number among the outputs, where it is followed by its `nulls` null copies."""
+    return np.cumsum(nulls + 1) - nulls - 1
+
+
+def combined(shards: Iterable[Scores], layer: str) -> Scores:
+    """One layer's shards as one."""
+    mine = [shard for shard in shards if shard.layer == layer]
+    return Scores(
+        layer,
+        any(shard.grouped for shard in mine),
+        np.concatenate([np.empty(0, TARGET), *(shard.targets for shard in mine)]),
+        np.concatenate([np.empty(0, EDGE), *(shard.edges for shard in mine)]),
+        np.concatenate([shard.counts for shard in mine] or [np.empty((0, 2), np.int32)]),
+    )
