@@ -12,7 +12,6 @@ import multiprocessing
 import os
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -27,6 +26,7 @@ from cyvcf2 import VCF
 from pgenlib import PgenReader, PvarReader
 
 from benchmarks.hlc import hlc_bed
+from benchmarks.timing import seconds
 from genopath.cohort.findings import Findings
 from genopath.cohort.genotypes import store_genotypes
 from genopath.cohort.write import write_frame, write_store
@@ -91,12 +91,7 @@ def convert(path: Path) -> None:
 
 
 def compare(ours: Callable[[], object], theirs: Callable[[], object], repeats: int) -> str:
-    best = [np.inf, np.inf]
-    for _ in range(repeats):
-        for i, job in enumerate((ours, theirs)):
-            start = time.perf_counter()
-            job()
-            best[i] = min(best[i], time.perf_counter() - start)
+    best = np.min([(seconds(ours), seconds(theirs)) for _ in range(repeats)], axis=0)
     return f"{best[0]:.2f} | {best[1]:.2f} | {best[0] / best[1]:.2f}"
 
 

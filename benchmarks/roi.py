@@ -7,7 +7,6 @@ timed without the cost of finding that out. All run on one thread, in turns.
 """
 
 import argparse
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -17,6 +16,7 @@ from sklearn.linear_model import MultiTaskLasso
 from sklearn.svm import SVR
 from threadpoolctl import threadpool_limits
 
+from benchmarks.timing import seconds, spread
 from genopath.roi.kernels import KERNELS
 from genopath.roi.regress import EPSILON
 from genopath.roi.select import RATIOS, STRENGTHS, TUNING_TOLERANCE
@@ -142,24 +142,13 @@ def svr_race(data: Data) -> Race:
 
 
 def report(race: Race, repeats: int) -> str:
-    seconds = np.array([[_time(race.ours), _time(race.rival)] for _ in range(repeats)])
-    ours, rival = (_spread(column, ".3g") for column in seconds.T)
-    ratio = _spread(seconds[:, 1] / seconds[:, 0], ".1f")
+    times = np.array([[seconds(race.ours), seconds(race.rival)] for _ in range(repeats)])
+    ours, rival, ratio = map(spread, (*times.T, times[:, 1] / times[:, 0]))
     return f"| {race.name} | {ours} | {race.rival_name} | {rival} | {ratio} | {race.excess:+.0e} |"
 
 
 def _svr_dual(gram: np.ndarray, y: np.ndarray, duals: np.ndarray) -> float:
     return float(((duals @ gram / 2 - y.T) * duals + EPSILON * abs(duals)).sum())
-
-
-def _time(function: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    function()
-    return time.perf_counter() - start
-
-
-def _spread(values: np.ndarray, style: str) -> str:
-    return f"{np.median(values):{style}} ({values.min():{style}}–{values.max():{style}})"
 
 
 def main() -> None:

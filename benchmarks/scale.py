@@ -14,12 +14,12 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
+from benchmarks import timing
 from genopath import config as configs
 from genopath.locations import WORKFLOW
 from genopath.simulate.chains import plant
@@ -141,9 +141,7 @@ def run(config: Path, *options: str) -> float:
 
 
 def timed(command: list) -> float:
-    started = time.perf_counter()
-    execute(command)
-    return time.perf_counter() - started
+    return timing.seconds(lambda: execute(command))
 
 
 def execute(command: list) -> str:

@@ -12,7 +12,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +20,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from benchmarks import timing
 from benchmarks.replicates import publish
 from benchmarks.solver_cases import CASES, FOLDER, Case
 from genopath.cohort.store import ALLELE
@@ -133,13 +133,7 @@ class Trial:
 
 def _timed(work: Callable[[], object]) -> np.ndarray:
     """Seconds for each repeat, after one that indexes the features and loads the kernels."""
-    marks = [(work(), time.perf_counter())[1] for _ in range(REPEATS + 1)]
-    return np.diff(marks)
-
-
-def _spread(seconds: np.ndarray) -> str:
-    median, low, high = (f"{float(f'{1e3 * f(seconds):.3g}'):,g}" for f in (np.median, min, max))
-    return f"{median} ({low}–{high})"
+    return np.array([timing.seconds(work) for _ in range(REPEATS + 1)][1:])
 
 
 def peers_python() -> Path:
@@ -160,13 +154,13 @@ def main() -> None:
     for name in args.cases:
         trial = Trial(CASES[name])
         ours, row = trial.ours(), {"Problem": trial.case.title}
-        row["genopath"] = _spread(ours)
+        row["genopath"] = timing.spread(1e3 * ours)
         if python:
             peers = trial.peers(python)
             fastest = min(np.median(seconds) for seconds, _ in peers.values())
             row["Against the fastest"] = f"{fastest / np.median(ours):.1f}×"
             row["Objectives agree to"] = f"{max(excess for _, excess in peers.values()):.0e}"
-            row |= {peer: _spread(seconds) for peer, (seconds, _) in peers.items()}
+            row |= {peer: timing.spread(1e3 * seconds) for peer, (seconds, _) in peers.items()}
         print(row, file=sys.stderr)
         speeds.append(row)
         if name in ("lasso", "denser", "group") and python:

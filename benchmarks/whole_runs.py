@@ -1,4 +1,4 @@
-"""Whole runs through each way in, on the example and on HLC with simulated genes.
+"""Whole runs through each way in, on the example, a larger cohort, and HLC with simulated genes.
 
     python -m benchmarks.whole_runs
 
@@ -37,18 +37,27 @@ def on_hlc(genes: int, **settings: object) -> Path:
     return simulated(f"hlc-{genes}", *options, **settings)
 
 
-def example() -> None:
-    config, snakemake = simulated("example"), [sys.executable, "-m", "snakemake"]
-    rows = {"genopath --help": timed([*GENOPATH, "--help"])}
+def ways_in(name: str, *options: object) -> dict[str, float]:
+    """Both analyses, by each command. Runs have two cores."""
+    config, snakemake = simulated(name, *options), [sys.executable, "-m", "snakemake"]
+    run(config, "work/roi/compiled", "--cores", "1")
+    config, rows = simulated(name), {"genopath --help": timed([*GENOPATH, "--help"])}
     rows["genopath check"] = timed([*GENOPATH, "check", config])
     rows["genopath run -n"] = timed([*GENOPATH, "run", config, "-n"])
-    rows["genopath run --cores 2"] = run(config, "--cores", "2")
-    options = "-s", WORKFLOW / "Snakefile", "--configfile", simulated("example"), "--cores", "2"
-    rows["snakemake --cores 2"] = timed([*snakemake, *options])
+    rows["genopath run"] = run(config, "--cores", "2")
+    given = "-s", WORKFLOW / "Snakefile", "--configfile", simulated(name), "--cores", "2"
+    rows["snakemake"] = timed([*snakemake, *given])
     files = config.parent / "results/roi/model.json", config.parent / "genotypes.bed"
     out = config.parent / "results/predicted.tsv"
     rows["genopath predict"] = timed([*GENOPATH, "predict", *files, "--out", out])
-    show(pd.DataFrame(rows.items(), columns=["The example", "seconds"]))
+    show(used(config.parent / "results").groupby("step", sort=False)["seconds"].sum().reset_index())
+    return rows
+
+
+def commands() -> None:
+    large = "--samples", 800, "--snps", 60_000, "--chromosomes", 22, "--genes", 5000, "--rois", 8
+    columns = {"The example": ways_in("example"), "800 × 60,000": ways_in("large", *large)}
+    show(pd.DataFrame(columns).reset_index(names="Seconds"))
 
 
 def default() -> None:
@@ -81,7 +90,7 @@ def against_celer() -> None:
 
 
 def main() -> None:
-    parts = {"example": example, "default": default, "against-celer": against_celer}
+    parts = {"commands": commands, "default": default, "against-celer": against_celer}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     FOLDER.mkdir(parents=True, exist_ok=True)

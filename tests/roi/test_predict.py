@@ -13,7 +13,7 @@ from genopath.formats.writers import write_plink
 from genopath.records import load_all
 from genopath.roi.model import read_model, write_model
 from genopath.roi.ranking import Ranking
-from genopath.steps.roi_inputs import load_nest
+from genopath.steps.roi_nest import load_nest
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ def tuning_table(rankings: dict[str, Rankings]) -> pd.DataFrame:
     """The penalties and certificate of each fold's sparse fits."""
     return pd.DataFrame(
         [
-            (method, name, fit.gamma1, fit.gamma2, fit.selected, fit.gap)
+            (method, name, fit.gamma1, fit.gamma2, fit.selected, _rounded_up(fit.gap))
             for method in METHODS
             for name, fold in rankings.items()
             if (fit := fold.get(method)) and not np.isnan(fit.gap)
@@ -95,6 +95,11 @@ def cluster_table(
         kept_snp=markers["snp"].to_numpy()[clustering.representatives[columns]],
     )
     return table.assign(kept=table["snp"] == table["kept_snp"])
+
+
+def _rounded_up(gap: float) -> float:
+    """A gap is a difference of nearly equal sums, so its later digits are only their rounding."""
+    return max(np.ceil(gap * 1e8), 1) / 1e8
 
 
 def _by_method(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:

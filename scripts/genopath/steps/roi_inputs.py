@@ -1,17 +1,11 @@
 """What the ROI steps take from the cohort's store."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
 from genopath.cohort.store import ALLELE, Cohort
-from genopath.records import load
-from genopath.roi.folds import Fold
 from genopath.roi.groups import gene_of_each_snp
 from genopath.roi.study import Study, usable_rois
-from genopath.roi.views import Nest, nest
-from genopath.steps.runner import Settings
 
 
 def load_study(store: Cohort) -> Study:
@@ -28,11 +22,6 @@ def load_study(store: Cohort) -> Study:
         values=values[:, usable],
         covariates=covariates.astype(float),
     )
-
-
-def load_nest(store: Cohort, fold: Path, settings: Settings) -> Nest:
-    inner_folds = settings["roi"]["inner_folds"]
-    return nest(load_study(store), load(fold, Fold), inner_folds, settings["seed"])
 
 
 def load_markers(store: Cohort) -> pd.DataFrame:

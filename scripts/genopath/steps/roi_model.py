@@ -16,7 +16,8 @@ from genopath.roi.ranking import Ranking
 from genopath.roi.regress import tuned_regressions
 from genopath.roi.summary import Score
 from genopath.seeds import generator
-from genopath.steps.roi_inputs import load_markers, load_nest
+from genopath.steps.roi_inputs import load_markers
+from genopath.steps.roi_nest import load_nest
 from genopath.steps.runner import Settings, run
 
 

@@ -7,7 +7,7 @@ from genopath.records import load_all, save
 from genopath.roi.heldout import predict_held_out
 from genopath.roi.methods import sizes
 from genopath.roi.ranking import Ranking
-from genopath.steps.roi_inputs import load_nest
+from genopath.steps.roi_nest import load_nest
 from genopath.steps.runner import Settings, run
 
 

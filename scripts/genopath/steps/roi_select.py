@@ -9,7 +9,8 @@ from genopath.roi.cluster import Clustering
 from genopath.roi.groups import number_groups
 from genopath.roi.methods import possible_methods
 from genopath.roi.select import rank_snps
-from genopath.steps.roi_inputs import load_markers, load_nest
+from genopath.steps.roi_inputs import load_markers
+from genopath.steps.roi_nest import load_nest
 from genopath.steps.runner import Settings, run
 
 log = logging.getLogger("genopath")
