@@ -112,12 +112,19 @@ def main() -> None:
     parser = study_parser(__doc__, "calibration", replicates=50)
     parser.add_argument("--scenarios", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
     parser.add_argument("--presets", nargs="+", choices=PRESETS, default=PRESETS)
+    parser.add_argument(
+        "--paper-replicates",
+        type=int,
+        default=10,
+        help="at most this many for `paper`, whose fits are dense and slow (default: %(default)s)",
+    )
     args = parser.parse_args()
     tasks = [
         (scenario, method, seed)
         for seed in range(1, args.replicates + 1)
         for scenario in args.scenarios
         for method in [*args.presets, SINGLE_SNP]
+        if method != "paper" or seed <= args.paper_replicates
     ]
     runs = run_replicates(measure, tasks, args)
     groups = runs.rename(columns={"scenario": "Scenario", "method": "Method"}).groupby(

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Lasso, LogisticRegression
 
 from genopath.solvers.features import Features, Groups
+from genopath.solvers.gram import EXACT
 from genopath.solvers.losses import Loss
 from genopath.solvers.regression import Regression
 from tests.solvers.reference import STEP, Problem, correlated_codes
@@ -124,6 +125,15 @@ def test_no_fit_of_a_batch_leaves_out_a_feature_that_it_needs(outputs, alpha):
             pressures = np.abs((residual - residual.mean()) @ x) / 120 / alpha
             assert pressures.max() < 1 + 1e-7
             assert set(np.flatnonzero(pressures > 1 - 1e-6)) == set(solution.features[own])
+
+
+@pytest.mark.parametrize("samples", [2 * EXACT, 2 * EXACT + 2])
+def test_a_dense_fit_is_optimal_on_both_sides_of_the_limit_of_exact_products(samples):
+    problem = Problem.random(4, Loss.SQUARED, 150, samples, covariates=2)
+    solution, eta = problem.solve(0.004)
+    assert len(solution.features) > 80
+    np.testing.assert_allclose(problem.pressures(eta)[0, solution.features], 0.004, rtol=1e-7)
+    assert problem.pressures(eta).max() <= 0.004 * (1 + 1e-7)
 
 
 def test_features_that_tie_are_all_selected_and_constant_ones_never():

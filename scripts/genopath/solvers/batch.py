@@ -19,7 +19,7 @@ MAX_PASSES = 40
 CAPACITY = 6160  # of a shortlist, doubled every third pass; a power of two would crowd the cache
 # The radius asked of a pass, as a share of the residual's length: before a fit has been solved at
 # its alpha, and after. Both only trade one more pass against a longer shortlist.
-FIRST_RADIUS, LATER_RADIUS = 0.068, 0.04
+FIRST_RADIUS, LATER_RADIUS = 0.07, 0.04
 
 
 class Batch:

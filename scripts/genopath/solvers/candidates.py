@@ -117,11 +117,10 @@ def _list(
 
 @kernel
 def _halve(groups: np.ndarray, headroom: np.ndarray, radius: float) -> tuple[int, float]:
-    """Keep the half of a full list with the least headroom. Returns its size and its radius."""
-    half = len(groups) // 2
-    radius = min(radius, np.partition(headroom, half)[half])
-    kept = 0
+    """Keep about the half of a full list with the least headroom. Returns its size and radius."""
+    sample = headroom[:: len(headroom) // 256 + 1]
+    radius, kept = min(radius, np.partition(sample, len(sample) // 2)[len(sample) // 2]), 0
     for slot in range(len(groups)):
         groups[kept], headroom[kept] = groups[slot], headroom[slot]
-        kept += (headroom[slot] <= radius) & (kept < half * 3 // 2)
+        kept += (headroom[slot] < radius) | (headroom[slot] == radius) & (4 * kept < len(groups))
     return kept, radius

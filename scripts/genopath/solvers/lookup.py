@@ -22,7 +22,7 @@ from genopath.solvers.packing import BLOCK, DIGITS, UNROLL, Packed
 ENTRIES = 3**DIGITS
 BIAS = 64  # in every entry, so that the low byte of two runs never borrows from the high one
 GRAIN = 8  # coarse residuals are multiples of this, which keeps their remainders' products precise
-SPAN = 12  # blocks that use a tile's tables before they leave the cache
+SPAN = 8  # blocks that use a tile's tables before they leave the cache
 
 
 @kernel

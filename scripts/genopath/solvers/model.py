@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genopath.solvers import gram as grams
 from genopath.solvers import losses, quadratic
 from genopath.solvers.features import Design, members_of
+from genopath.solvers.gram import Gram
 from genopath.solvers.jit import kernel
 from genopath.solvers.losses import Loss
 
 TOLERANCE = 1e-9  # on the optimality conditions, as a share of alpha
 MAX_STEPS = 200
-
-Triple = tuple[float, float, float]
 
 
 class Task(NamedTuple):
@@ -35,7 +35,7 @@ class Model(NamedTuple):
     columns: np.ndarray  # with rows to spare
     classes: np.ndarray  # each column's row of η
     beta: np.ndarray
-    gram: np.ndarray  # under squared loss only
+    gram: Gram  # under squared loss only
 
 
 @kernel
@@ -47,12 +47,14 @@ def unpenalised(task: Task, classes: int) -> Model:
         rows[a] = a % classes
         for i in range(len(task.y)):
             columns[a, i] = task.basis[a // classes, i] * np.sqrt(len(task.y))
-    blocks = np.full(size, -1)
-    return Model(blocks, np.arange(size + 1), columns, rows, np.zeros(size), np.empty((0, 0)))
+    blocks, gram = np.full(size, -1), grams.empty(len(task.y), len(task.basis))
+    return Model(blocks, np.arange(size + 1), columns, rows, np.zeros(size), gram)
 
 
 @kernel
-def project_out(vectors: np.ndarray, basis: np.ndarray) -> None:
+def project_out(vectors: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """Returns how much of each row of `basis` was taken from each vector."""
+    taken = np.empty((len(vectors), len(basis)))
     for a in range(len(vectors)):
         for b in range(len(basis)):
             along = 0.0
@@ -60,6 +62,8 @@ def project_out(vectors: np.ndarray, basis: np.ndarray) -> None:
                 along += vectors[a, i] * basis[b, i]
             for i in range(vectors.shape[1]):
                 vectors[a, i] -= along * basis[b, i]
+            taken[a, b] = along
+    return taken
 
 
 @kernel
@@ -71,11 +75,16 @@ def extend(model: Model, design: Design, task: Task, blocks: np.ndarray, classes
     if total > len(columns):
         columns = np.empty((3 * total, len(task.y)))  # Unused pages cost nothing.
         copy(model.columns[:old].ravel(), columns.ravel())
+    are_bytes = design.values.itemsize == 1
+    middle = np.float32(grams.MIDDLE if are_bytes else 0)
+    codes = np.empty((len(features), len(task.y)), np.float32)
     for a in range(len(features)):
         row, column, factor = design.values[features[a]], columns[old + a], factors[a]
         for i in range(len(column)):
-            column[i] = row[np.uint64(task.rows[i])] * factor
-    project_out(columns[old:total], task.basis)
+            codes[a, i] = np.float32(row[np.uint64(task.rows[i])]) - middle
+        for i in range(len(column)):
+            column[i] = codes[a, i] * factor
+    along = project_out(columns[old:total], task.basis)
 
     starts = np.concatenate((model.starts, old + ends))
     rows = np.concatenate((model.classes, np.empty(len(features), np.int64)))
@@ -83,40 +92,11 @@ def extend(model: Model, design: Design, task: Task, blocks: np.ndarray, classes
         rows[starts[len(model.blocks) + b] : starts[len(model.blocks) + b + 1]] = block % classes
     beta, gram = np.zeros(total), model.gram
     copy(model.beta, beta)
-    if task.loss == Loss.SQUARED:
-        gram = np.empty((total, total))
-        for a in range(old):
-            copy(model.gram[a], gram[a])
-        _complete_gram(columns[:total], old, gram)
+    if task.loss == Loss.SQUARED and are_bytes and len(task.y) <= grams.EXACT:
+        gram = grams.of_codes(gram, codes, factors, along)
+    elif task.loss == Loss.SQUARED:
+        gram = grams.of_columns(gram, columns[:total])
     return Model(np.concatenate((model.blocks, blocks)), starts, columns, rows, beta, gram)
-
-
-@kernel
-def _complete_gram(columns: np.ndarray, known: int, gram: np.ndarray) -> None:
-    """Fill in the mean products of all columns with those from `known` on.
-
-    Four by three, so that each value read serves several sums. BLAS would do both triangles.
-    """
-    last, samples = len(columns) - 1, columns.shape[1]
-    for a in range(known, len(columns), 4):
-        left = np.minimum(np.arange(a, a + 4), last).astype(np.uint64)
-        for b in range(0, min(a + 4, len(columns)), 3):
-            right = np.uint64(b), np.uint64(min(b + 1, last)), np.uint64(min(b + 2, last))
-            s0 = s1 = s2 = s3 = (0.0, 0.0, 0.0)
-            for i in range(samples):
-                values = columns[right[0], i], columns[right[1], i], columns[right[2], i]
-                s0 = _plus(s0, columns[left[0], i], values)
-                s1 = _plus(s1, columns[left[1], i], values)
-                s2 = _plus(s2, columns[left[2], i], values)
-                s3 = _plus(s3, columns[left[3], i], values)
-            for j, sums in enumerate((s0, s1, s2, s3)):
-                for k in range(3):
-                    gram[left[j], right[k]] = gram[right[k], left[j]] = sums[k] / samples
-
-
-@kernel
-def _plus(sums: Triple, factor: float, values: Triple) -> Triple:
-    return sums[0] + factor * values[0], sums[1] + factor * values[1], sums[2] + factor * values[2]
 
 
 @kernel
@@ -136,7 +116,7 @@ def solve(model: Model, task: Task, alpha: float, eta: np.ndarray, tolerance: fl
         violation = quadratic.violation(gradient, beta, starts, penalties)
         if violation <= tolerance * alpha:
             break
-        hessian, accuracy = model.gram, tolerance * alpha / 2
+        hessian, accuracy = model.gram.products, tolerance * alpha / 2
         if task.loss != Loss.SQUARED:
             columns = model.columns[: len(beta)]
             hessian = losses.hessian(task.loss, task.y, residual, columns, model.classes)

@@ -99,20 +99,17 @@ def pack(index: Index, rows: np.ndarray) -> Packed:
 def _fill(index: Index, rows: np.ndarray, packed: Packed) -> None:
     digits, offsets, remainders, squares, inexact = packed
     blocks, tiles, runs, _ = digits.shape
-    fraction, excess = _remainder_tables(index.step)
+    tables = _remainder_tables(index.step)
     kept, samples = 0, index.rounded.shape[1]
     for block in range(blocks):
         moments = np.zeros((BLOCK, 3))  # each column's sum, sum of squares, and remainders
-        starts = index.offsets[block * samples :]
-        for row in rows[: len(rows) * (block + 1 < blocks)]:
+        for row in rows if block + 1 < blocks else rows[:0]:
             prefetch(index.rounded, ((block + 1) * samples + row) * QUARTER)
-            prefetch(index.inexact, starts[samples + row])
+            prefetch(index.inexact, index.offsets[(block + 1) * samples + row])
         for tile in range(tiles):
             some = rows[tile * runs * DIGITS : (tile + 1) * runs * DIGITS]
             _pack_digits(index.rounded[block], some, digits[block, tile], moments)
-            kept += _pack_remainders(
-                index.inexact, starts, some, fraction, excess, remainders[kept:], moments
-            )
+            kept += _pack_remainders(index, block, some, tables, remainders[kept:], moments)
             offsets[block * tiles + tile + 1] = kept
         for column in range(BLOCK):
             centred = moments[column, 1] - moments[column, 0] ** 2 / len(rows)
@@ -148,36 +145,36 @@ def _pack_digits(
 
 @kernel
 def _remainder_tables(step: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each value, what rounding takes from it: in 2⁻¹⁶ths, and from its moments."""
-    fraction, excess = np.empty(256, np.uint16), np.empty((256, 2))
+    """For each value, what rounding takes from it: in 2⁻¹⁶ths of a step, and from its moments.
+
+    The moments share an integer, so that one addition serves all three. From its lowest bits up:
+    a count of 1 in 8 bits, the excess plus 128 in 16, and the square's excess.
+    """
+    fraction, excess = np.empty(256, np.uint16), np.empty(256, np.int64)
     for value in range(256):
-        nearest = (value + step // 2) // step
-        fraction[value] = round((value / step - nearest) * 2**16) & 0xFFFF
-        excess[value, 0], excess[value, 1] = (
-            value / step - nearest,
-            (value / step) ** 2 - nearest**2,
-        )
+        nearest = (value + step // 2) // step * step
+        fraction[value] = round((value - nearest) / step * 2**16) & 0xFFFF
+        excess[value] = 1 + ((value - nearest + 128) << 8) + ((value**2 - nearest**2) << 24)
     return fraction, excess
 
 
 @kernel
 def _pack_remainders(
-    inexact: np.ndarray,
-    starts: np.ndarray,
-    rows: np.ndarray,
-    fraction: np.ndarray,
-    excess: np.ndarray,
-    remainders: np.ndarray,
-    moments: np.ndarray,
+    index: Index, block: int, rows: np.ndarray, tables: tuple, out: np.ndarray, moments: np.ndarray
 ) -> int:
-    """Write one tile's remainders, and return how many there are."""
-    kept = 0
+    """Write one tile's remainders to `out`, and return how many there are."""
+    inexact, starts = index.inexact, index.offsets[block * index.rounded.shape[1] :]
+    (fraction, excess), sums, kept = tables, np.zeros(BLOCK, np.int64), 0
     for i, row in enumerate(rows):
         for slot in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             column, value = np.uint8(inexact[slot] >> 8), np.uint8(inexact[slot])
-            remainders[np.uint64(kept)] = i << 24 | column << 16 | fraction[value]
-            moments[column, 0] += excess[value, 0]
-            moments[column, 1] += excess[value, 1]
-            moments[column, 2] += 1
+            out[np.uint64(kept)] = i << 24 | column << 16 | fraction[value]
+            sums[column] += excess[value]
             kept += 1
+    unit = 1 / index.step
+    for c in range(BLOCK):
+        count = sums[c] & 0xFF
+        moments[c, 0] += ((sums[c] >> 8 & 0xFFFF) - 128 * count) * unit
+        moments[c, 1] += (sums[c] >> 24) * unit**2
+        moments[c, 2] += count
     return kept
