@@ -29,6 +29,12 @@ def test_every_path_and_figure_shows(run, visit):
     assert all(widths)
 
 
+def test_the_page_is_no_wider_than_a_phone(run, visit):
+    page = visit(run.page)
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
 def test_names_stay_text(run, cohort, visit):
     page, genes = visit(run.page), set(cohort.paths["gene"].dropna())
     assert "<i>FLC</i>" in genes
