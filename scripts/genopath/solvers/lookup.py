@@ -42,7 +42,8 @@ def quantise(residuals: np.ndarray, packed: Packed, coarse: bool) -> tuple[np.nd
         factor = (limit - stretch) / largest
         for i, value in enumerate(residual):
             nearest = np.rint(value * factor)
-            rounded[lane, i], errors[i] = nearest * grain, nearest - value * factor
+            rounded[lane, i] = nearest * grain
+            errors[i] = np.rint((nearest - value * factor) * 2**16)  # Ties stay ties on any node.
             excess += nearest
         # Those that were rounded furthest towards the excess go the other way. A zero never does.
         sign, count = np.sign(excess), int(abs(excess))
