@@ -42,7 +42,7 @@ def hlc() -> Data:
 
 @cache
 def made_up() -> Data:
-    """A shape that the solver was not tuned on."""
+    """Another shape than HLC's, with no missing call."""
     return _codes(MadeUpGenotypes(1000, 150_000, 22, 5).blocks()), None
 
 
