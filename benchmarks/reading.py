@@ -27,9 +27,9 @@ from pgenlib import PgenReader, PvarReader
 
 from benchmarks.hlc import hlc_bed
 from benchmarks.timing import seconds
-from genopath.cohort.findings import Findings
-from genopath.cohort.genotypes import store_genotypes
-from genopath.cohort.write import write_frame, write_store
+from genopath.data.findings import Findings
+from genopath.data.genotypes import store_genotypes
+from genopath.data.write import write_frame, write_store
 from genopath.formats.expression import read_expression
 from genopath.formats.genotypes import open_genotypes
 from genopath.formats.genotypes.source import block_ranges

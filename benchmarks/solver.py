@@ -23,15 +23,15 @@ from threadpoolctl import threadpool_limits
 from benchmarks import timing
 from benchmarks.replicates import publish
 from benchmarks.solver_cases import CASES, FOLDER, Case
-from genopath.cohort.store import ALLELE
+from genopath.data.store import ALLELE
 from genopath.solvers import dpp, losses
 from genopath.solvers.batch import CAPACITY, FIRST_RADIUS
 from genopath.solvers.features import Features, Groups
 from genopath.solvers.losses import Loss
 from genopath.solvers.problems import Subsets
 from genopath.solvers.regression import Regression
-from genopath.stability.subsamples import half_sample
-from genopath.stability.tuning import RUNG, STRIDE, Tuner
+from genopath.stats.subsamples import half_sample
+from genopath.stats.tuning import RUNG, STRIDE, Tuner
 
 REPEATS = 5
 AGREEMENT = 1e-3  # the most that a peer's objective may exceed ours by, as a share

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.hlc import hlc_bed
-from genopath.cohort.store import ALLELE, Cohort
-from genopath.cohort.write import write_store
+from genopath.data.store import ALLELE, Store
+from genopath.data.write import write_store
 from genopath.simulate.genotypes import MadeUpGenotypes
 from genopath.simulate.netam import simulate_netam
 
@@ -19,11 +19,11 @@ LIVER = Path("../shared/data/mouse-bxh-liver")
 Data = tuple[np.ndarray, np.ndarray | None]  # codes, and real outputs if there are any
 
 
-def _stored(name: str, **files: object) -> Cohort:
+def _stored(name: str, **files: object) -> Store:
     if not (FOLDER / name).exists():
         filters = {"min_maf": 0.01, "max_missing": 1}
         write_store({"filters": filters, **files}, "network", FOLDER / name)
-    return Cohort(FOLDER / name)
+    return Store(FOLDER / name)
 
 
 def _codes(blocks: object) -> np.ndarray:

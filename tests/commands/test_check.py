@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from genopath.cli import main
-from tests.cohort.example import Example
+from tests.data.example import Example
 
 
 @pytest.fixture

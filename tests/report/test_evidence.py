@@ -1,6 +1,6 @@
 import numpy as np
 
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.report import charts
 from genopath.report.evidence import path_figure
 from genopath.report.groups import MAX_BINS
@@ -9,7 +9,7 @@ from genopath.report.results import NetworkResults
 
 def test_a_paths_panels_hold_a_few_means_that_slope_as_its_effects_do(run):
     work = run.results / "work/network"
-    network = NetworkResults.read(run.results, Cohort(work / "cohort"), work / "adjusted", [], 1)
+    network = NetworkResults.read(run.results, Store(work / "cohort"), work / "adjusted", [], 1)
     mediated = network.paths[network.paths["direction"] == "mediated"]
     assert len(mediated)
     for path in mediated.itertuples():

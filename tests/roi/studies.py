@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genopath.cohort.store import ALLELE
+from genopath.data.store import ALLELE
 from genopath.roi.cluster import cluster_snps
 from genopath.roi.folds import Fold, deal
 from genopath.roi.heldout import predict_held_out

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from genopath.cli import main
-from genopath.cohort.store import Cohort
 from genopath.config import load
+from genopath.data.store import Store
 from genopath.formats.genotypes import open_genotypes
 from genopath.formats.results import read_table
 from genopath.formats.writers import write_plink
@@ -78,7 +78,7 @@ def test_a_few_missing_snps_count_for_their_importance(model):
 
 def test_the_model_predicts_as_the_cross_validated_stage_does(analysed, model, predict, source):
     work, model = analysed / "results/work/roi", read_model(model)
-    nest = load_nest(Cohort(work / "cohort"), work / "all/fold.npz", load(analysed / "cohort.yaml"))
+    nest = load_nest(Store(work / "cohort"), work / "all/fold.npz", load(analysed / "cohort.yaml"))
     panels = load_all(work / "all/rankings.npz", Ranking)[model.method].panels(len(model.variants))
     features, _ = panels[0].features(nest.outer.study, nest.outer.fold)
     expected = nest.outer.targets.means + nest.outer.targets.scales * model.regressions.predict(

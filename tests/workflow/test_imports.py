@@ -13,8 +13,8 @@ LEVELS = [
     {"steps"},
     {"report"},
     {"network", "roi", "simulate"},
-    {"stability"},
-    {"solvers", "cohort"},
+    {"stats"},
+    {"solvers", "data"},
     {"formats"},
 ]
 HEAVY = {"numba", "pandas", "sklearn", "matplotlib", "networkx", "snakemake"}

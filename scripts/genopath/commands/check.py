@@ -13,10 +13,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from genopath.cohort.assemble import assemble
-    from genopath.cohort.describe import describe_cohort
-    from genopath.cohort.findings import Findings, stop_on
-    from genopath.cohort.summary import summarise
+    from genopath.data.assemble import assemble
+    from genopath.data.describe import describe_cohort
+    from genopath.data.findings import Findings, stop_on
+    from genopath.data.summary import summarise
     from genopath.workflow.estimate import describe
 
     settings = config.load(args.config)

@@ -11,7 +11,7 @@ from genopath.network.layers import Layer, obstacle
 from genopath.network.pools import Pool
 from genopath.network.settings import Cut
 from genopath.network.study import Study
-from genopath.stability.error_rates import at_least, meinshausen_buhlmann, shah_samworth
+from genopath.stats.error_rates import at_least, meinshausen_buhlmann, shah_samworth
 
 BOUND_THRESHOLDS = 0.6, 0.7, 0.8, 0.9
 

@@ -11,10 +11,10 @@ from genopath.network.settings import Recipe
 from genopath.network.study import Study
 from genopath.seeds import generator
 from genopath.solvers.regression import Regression
-from genopath.stability.selecting import select
-from genopath.stability.selections import Selections
-from genopath.stability.subsamples import half_sample
-from genopath.stability.tuning import Tuner
+from genopath.stats.selecting import select
+from genopath.stats.selections import Selections
+from genopath.stats.subsamples import half_sample
+from genopath.stats.tuning import Tuner
 
 TYPICAL_NULLS = 64
 

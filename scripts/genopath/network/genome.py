@@ -8,7 +8,7 @@ import pandas as pd
 
 from genopath.network.study import Study
 from genopath.solvers.jit import kernel
-from genopath.stability.loci import R2_SLACK
+from genopath.stats.loci import R2_SLACK
 
 NEAR = 1_000_000
 # NEAR spans a few dozen human genes, but a whole yeast chromosome. `local` goes no further.

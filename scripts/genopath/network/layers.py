@@ -13,8 +13,8 @@ from genopath.seeds import generator
 from genopath.solvers.features import Features
 from genopath.solvers.losses import Loss
 from genopath.solvers.regression import Regression
-from genopath.stability.outputs import Background, Labels, Quantity
-from genopath.stability.relatives import Relatives
+from genopath.stats.null_model import Labels, NullModel, Quantity
+from genopath.stats.relatives import Relatives
 
 MIN_FREEDOM = 5  # samples in a half-sample beyond the number of covariates
 
@@ -69,10 +69,10 @@ class Family:
     sources: np.ndarray  # the study's number for each of the regression's features
 
     @cached_property
-    def background(self) -> Background:
+    def background(self) -> NullModel:
         rows, pairs = self.regression.rows, self.study.relatives
         relatives = Relatives.of(pairs, rows) if len(pairs) else None
-        return Background(self.study.covariates[:, rows], relatives)
+        return NullModel(self.study.covariates[:, rows], relatives)
 
     def values(self, target: int) -> np.ndarray:
         table = self.study.genes.values if self.layer.to_genes else self.study.phenotypes

@@ -8,7 +8,7 @@ import numpy as np
 
 from genopath.network.scores import Scores, first_outputs
 from genopath.network.settings import Cut
-from genopath.stability.error_rates import q_values
+from genopath.stats.error_rates import q_values
 
 # A single-feature test stands in for nulls that were not drawn only with this much to spare.
 MARGIN = 20

@@ -9,8 +9,8 @@ from genopath.network.scores import EDGE, TARGET, Scores, first_outputs
 from genopath.network.settings import Recipe
 from genopath.network.study import Study
 from genopath.solvers.losses import Loss
-from genopath.stability.loci import clump, unit_rows, votes
-from genopath.stability.selections import Selections
+from genopath.stats.loci import clump, unit_rows, votes
+from genopath.stats.selections import Selections
 
 MIN_SCORE = 0.1  # Edges below it are counted, but never reported.
 

@@ -9,8 +9,8 @@ from genopath.minimums import MIN_SAMPLES
 from genopath.network.direction import Directions, Triples, directions
 from genopath.network.layers import Layer
 from genopath.network.study import Study
-from genopath.stability.loci import unit_rows
-from genopath.stability.outputs import Background
+from genopath.stats.loci import unit_rows
+from genopath.stats.null_model import NullModel
 
 DIRECTION_COLUMNS = [field.name for field in fields(Directions)]
 
@@ -24,7 +24,7 @@ class Complete:
         enough = len(self._rows) >= MIN_SAMPLES + len(study.covariates)
         self.testable = enough and study.classes[phenotype] <= 2
         if self.testable:
-            self._background = Background(study.covariates[:, self._rows])
+            self._background = NullModel(study.covariates[:, self._rows])
             self._phenotype = self._unit(study.phenotypes[[phenotype]])[0]
 
     def triples(self, snps: np.ndarray, genes: np.ndarray) -> Triples:

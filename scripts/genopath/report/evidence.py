@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from genopath.cohort.store import ALLELE, Cohort
+from genopath.data.store import ALLELE, Store
 from genopath.report import charts, groups
 from genopath.report.groups import MIN_GROUP, Estimates, Groups
 from genopath.report.results import NetworkResults
@@ -46,7 +46,7 @@ def path_figure(network: NetworkResults, path: Any) -> Figure:
     return figure
 
 
-def _dosages(cohort: Cohort, snp: str) -> tuple[np.ndarray, str]:
+def _dosages(cohort: Store, snp: str) -> tuple[np.ndarray, str]:
     """Each sample's dosage of the allele that effects refer to, and what to call that."""
     marker = cohort.markers[cohort.markers["snp"] == snp].iloc[0]
     codes = cohort.codes[marker["column"]]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.formats.results import read_table
 from genopath.network.scores import Scores
 from genopath.records import load
@@ -24,7 +24,7 @@ LAYERS = {
 class NetworkResults:
     """Tables that name genes also have `label`, which is what the page calls each."""
 
-    cohort: Cohort
+    cohort: Store
     adjusted: Path
     adjustment: dict[str, Any]
     paths: pd.DataFrame
@@ -38,7 +38,7 @@ class NetworkResults:
 
     @classmethod
     def read(
-        cls, results: Path, cohort: Cohort, adjusted: Path, scores: list[Path], subsamples: int
+        cls, results: Path, cohort: Store, adjusted: Path, scores: list[Path], subsamples: int
     ) -> "NetworkResults":
         def table(name: str) -> pd.DataFrame:
             return read_table(results / f"{name}.tsv")
@@ -83,7 +83,7 @@ class NetworkResults:
 
 @dataclass(frozen=True)
 class RoiResults:
-    cohort: Cohort
+    cohort: Store
     summary: dict[str, Any]
     metrics: pd.DataFrame
     snps: pd.DataFrame
@@ -92,7 +92,7 @@ class RoiResults:
     dendrogram: pd.DataFrame
 
     @classmethod
-    def read(cls, folder: Path, cohort: Cohort) -> "RoiResults":
+    def read(cls, folder: Path, cohort: Store) -> "RoiResults":
         names = "metrics", "snps", "weights", "cophenetic", "dendrogram"
         summary = json.loads((folder / "summary.json").read_bytes())
         return cls(cohort, summary, *(read_table(folder / f"{name}.tsv") for name in names))
@@ -107,7 +107,7 @@ class RoiResults:
         return table[(table["method"] == final["method"]) & (table["rank"] <= final["n_snps"])]
 
 
-def _labelled(table: pd.DataFrame, column: str, cohort: Cohort) -> pd.DataFrame:
+def _labelled(table: pd.DataFrame, column: str, cohort: Store) -> pd.DataFrame:
     """Label genes by symbol, with the ID beside it where measured genes share one."""
     symbols = cohort.measured_genes.set_index("gene")["symbol"].dropna().astype("str")
     shared = symbols.duplicated(keep=False)
@@ -116,7 +116,7 @@ def _labelled(table: pd.DataFrame, column: str, cohort: Cohort) -> pd.DataFrame:
     return table.assign(label=table[column].map(lambda gene: labels.get(gene, gene)))
 
 
-def _scan(cohort: Cohort, scores: list[Path], subsamples: int) -> pd.DataFrame:
+def _scan(cohort: Store, scores: list[Path], subsamples: int) -> pd.DataFrame:
     snps, rows = cohort.snps["snp"], []
     for path in scores:
         rows += load(path, Scores).edges[["target", "source", "votes"]].tolist()

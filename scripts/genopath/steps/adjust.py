@@ -6,18 +6,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from genopath.cohort import adjust
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.errors import UserError
 from genopath.files import atomic, save_json
 from genopath.solvers.features import Groups
+from genopath.stats import adjust
 from genopath.steps.runner import Settings, run
 
 log = logging.getLogger("genopath.adjust")
 
 
 def main(cohort: Path, settings: Settings, out: Path) -> None:
-    store, network = Cohort(cohort), settings["network"]
+    store, network = Store(cohort), settings["network"]
     calibrated = network["preset"] == "default"
     snp_groups, gene_groups = _groups(store, network["penalty"])
     windows, window_snps = _windows(store, network["cis_window"])
@@ -50,7 +50,7 @@ def main(cohort: Path, settings: Settings, out: Path) -> None:
             np.save(folder / f"{name}.npy", array)
 
 
-def _groups(store: Cohort, penalty: str) -> tuple[Groups, Groups]:
+def _groups(store: Store, penalty: str) -> tuple[Groups, Groups]:
     snps, genes = len(store.codes), store.expression.names
     if penalty == "lasso":
         return Groups.singletons(snps), Groups.singletons(len(genes))
@@ -67,7 +67,7 @@ def _groups(store: Cohort, penalty: str) -> tuple[Groups, Groups]:
     )
 
 
-def _windows(store: Cohort, bases: int | None) -> tuple[np.ndarray, np.ndarray]:
+def _windows(store: Store, bases: int | None) -> tuple[np.ndarray, np.ndarray]:
     if bases is None or not store.expression.names:
         return np.empty((0, 2), np.int64), np.empty(0, np.int64)
     windows = adjust.gene_windows(store, bases)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from genopath.cohort.store import ALLELE
+from genopath.data.store import ALLELE
 from genopath.network.association import associate
 from genopath.network.fitting import fit, tune
 from genopath.network.genome import squared_correlations

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from genopath.cohort.store import ALLELE, Cohort
+from genopath.data.store import ALLELE, Store
 from genopath.network.study import Study
 from genopath.solvers.features import Features, Groups
 
 
 def open_study(cohort: Path, adjusted: Path) -> Study:
     """Map a store and what `adjust` wrote for it."""
-    store = Cohort(cohort)
+    store = Store(cohort)
 
     def array(name: str) -> np.ndarray:
         return np.load(adjusted / f"{name}.npy")

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.network.genome import Genome
 from genopath.steps.network_data import open_study
 
 
 def open_genome(cohort: Path, adjusted: Path) -> Genome:
-    store, study = Cohort(cohort), open_study(cohort, adjusted)
+    store, study = Store(cohort), open_study(cohort, adjusted)
     return Genome(study, store.snps, store.measured_genes, store.markers, store.genes)

@@ -3,8 +3,8 @@
 import logging
 from pathlib import Path
 
-from genopath.cohort.describe import describe_cohort
-from genopath.cohort.write import write_store
+from genopath.data.describe import describe_cohort
+from genopath.data.write import write_store
 from genopath.steps.runner import Settings, run
 
 

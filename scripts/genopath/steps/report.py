@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.files import atomic
 from genopath.report.page import draw_figures, render
 from genopath.report.results import NetworkResults, RoiResults
@@ -23,9 +23,9 @@ def main(
     network = roi = None
     if network_cohort and adjusted:
         subsamples = settings["network"]["subsamples"]
-        network = NetworkResults.read(results, Cohort(network_cohort), adjusted, scores, subsamples)
+        network = NetworkResults.read(results, Store(network_cohort), adjusted, scores, subsamples)
     if roi_cohort:
-        roi = RoiResults.read(results / "roi", Cohort(roi_cohort))
+        roi = RoiResults.read(results / "roi", Store(roi_cohort))
     with atomic(figures) as folder:
         folder.mkdir()
         page = render(network, roi, settings, draw_figures(network, roi, folder))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from genopath.cohort.store import ALLELE
+from genopath.data.store import ALLELE
 from genopath.files import atomic
 from genopath.roi.folds import Fold
 from genopath.roi.regress import tuned_regressions

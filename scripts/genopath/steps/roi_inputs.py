@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from genopath.cohort.store import ALLELE, Cohort
+from genopath.data.store import ALLELE, Store
 from genopath.roi.groups import gene_of_each_snp
 from genopath.roi.study import Study, usable_rois
 
 
-def load_study(store: Cohort) -> Study:
+def load_study(store: Store) -> Study:
     genotyped = store.codes.shape[1]
     values = store.rois.values[:, :genotyped].T.astype(float)
     covariates = store.covariates.values.reshape(-1, len(store.samples))[:, :genotyped].T
@@ -24,6 +24,6 @@ def load_study(store: Cohort) -> Study:
     )
 
 
-def load_markers(store: Cohort) -> pd.DataFrame:
+def load_markers(store: Store) -> pd.DataFrame:
     """The marker that stands for each row of the codes, with its gene group."""
     return store.snps.assign(gene=gene_of_each_snp(store.markers, store.snp_groups))

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from genopath.cohort.ancestry import can_split
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.files import atomic, save_json
 from genopath.formats.results import write_table
 from genopath.records import load
@@ -15,6 +14,7 @@ from genopath.roi.methods import wanted_methods
 from genopath.roi.metrics import Predictions, fold_metrics, overall_metrics, prediction_table
 from genopath.roi.study import samples_needed
 from genopath.roi.summary import Setting, Summary, summarise
+from genopath.stats.ancestry import can_split
 from genopath.steps.roi_inputs import load_study
 from genopath.steps.runner import Settings, run
 
@@ -23,7 +23,7 @@ def main(
     cohort: Path, folds: list[Path], predictions: list[Path], settings: Settings, out: Path
 ) -> None:
     """Score the held-out predictions, and write them and what they show into the folder `out`."""
-    store = Cohort(cohort)
+    store = Store(cohort)
     study = load_study(store)
     held_out = [load(path, Predictions) for path in predictions]
     metrics = overall_metrics(held_out, study.rois)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.formats.results import read_table
 from genopath.records import load_all
 from genopath.roi.anonymous import anonymised
@@ -31,7 +31,7 @@ def main(
     out: Path,
 ) -> None:
     """Refit the three-stage model that did best on held-out samples, and write it."""
-    store = Cohort(cohort)
+    store = Store(cohort)
     nest = load_nest(store, fold, settings)
     final = Score(**json.loads(summary.read_bytes())["final"])
     panels = load_all(rankings, Ranking)[final.method].panels(final.n_snps)

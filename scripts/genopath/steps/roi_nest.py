@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.records import load
 from genopath.roi.folds import Fold
 from genopath.roi.views import Nest, nest
@@ -10,6 +10,6 @@ from genopath.steps.roi_inputs import load_study
 from genopath.steps.runner import Settings
 
 
-def load_nest(store: Cohort, fold: Path, settings: Settings) -> Nest:
+def load_nest(store: Store, fold: Path, settings: Settings) -> Nest:
     inner_folds = settings["roi"]["inner_folds"]
     return nest(load_study(store), load(fold, Fold), inner_folds, settings["seed"])

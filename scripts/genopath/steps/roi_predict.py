@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.records import load_all, save
 from genopath.roi.heldout import predict_held_out
 from genopath.roi.methods import sizes
@@ -13,7 +13,7 @@ from genopath.steps.runner import Settings, run
 
 def main(cohort: Path, fold: Path, rankings: Path, settings: Settings, out: Path) -> None:
     """Predict a fold's held-out samples from each method's top SNPs."""
-    store = Cohort(cohort)
+    store = Store(cohort)
     predictions = predict_held_out(
         load_nest(store, fold, settings),
         load_all(rankings, Ranking),

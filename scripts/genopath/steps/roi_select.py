@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.records import load, save_all
 from genopath.roi.cluster import Clustering
 from genopath.roi.groups import number_groups
@@ -18,7 +18,7 @@ log = logging.getLogger("genopath")
 
 def main(cohort: Path, fold: Path, clusters: Path, settings: Settings, out: Path) -> None:
     """Rank the SNPs by every method, on a fold's training samples."""
-    store = Cohort(cohort)
+    store = Store(cohort)
     genes = load_markers(store)["gene"]
     rankings = rank_snps(
         load_nest(store, fold, settings),

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from genopath.cohort.ancestry import find_ancestry, find_relatives
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.records import save
 from genopath.roi.folds import Fold, deal, number_families
 from genopath.roi.study import ALL, Study
+from genopath.stats.ancestry import find_ancestry, find_relatives
 from genopath.steps.roi_inputs import load_study
 from genopath.steps.runner import Settings, run
 
@@ -18,7 +18,7 @@ log = logging.getLogger("genopath")
 
 def main(cohort: Path, fold: str, settings: Settings, out: Path) -> None:
     """`fold` counts from 1, or is `all` to hold out nothing."""
-    study = load_study(Cohort(cohort))
+    study = load_study(Store(cohort))
     families = _families(study, settings["roi"])
     parts = deal(
         study, study.measured, families, settings["roi"]["folds"], settings["seed"], "folds"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from genopath.cohort.store import Cohort
+from genopath.data.store import Store
 from genopath.formats.results import write_table
 from genopath.records import load, load_all
 from genopath.roi import tables
@@ -18,7 +18,7 @@ from genopath.steps.runner import run
 
 def main(cohort: Path, fold: Path, clusters: list[Path], rankings: list[Path], out: Path) -> None:
     """Write tables into the folder `out`. `fold` is the one of all samples, last in each list."""
-    store = Cohort(cohort)
+    store = Store(cohort)
     study, markers, everyone = load_study(store), load_markers(store), load(fold, Fold)
     view = View(study, everyone, adjust(study, everyone))
     *fold_trees, tree = (load(path, Clustering) for path in clusters)

@@ -6,7 +6,7 @@ from genopath.network.fitting import Plan
 from genopath.network.scoring import score
 from genopath.network.settings import Recipe
 from genopath.records import load, save
-from genopath.stability.selections import Selections
+from genopath.stats.selections import Selections
 from genopath.steps.network_data import open_study
 from genopath.steps.runner import Settings, run
 

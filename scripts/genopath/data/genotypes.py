@@ -1,0 +1,150 @@
+"""Streaming genotypes into the store: filtered, in genome order, and identical SNPs once."""
+
+import os
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pandas as pd
+
+from genopath.data import encode
+from genopath.data.findings import Findings
+from genopath.errors import UserError
+from genopath.formats.chromosomes import chromosome_ranks
+from genopath.formats.genotypes import Genotypes
+
+_HEADER_BYTES = 128  # What NumPy writes for any matrix within the limits.
+_COPY_BYTES = 1 << 20
+_MAX_GAP = 32
+
+
+def store_genotypes(
+    genotypes: Genotypes,
+    columns: np.ndarray,
+    filters: dict[str, float],
+    out: Path | None,
+    findings: Findings,
+) -> pd.DataFrame:
+    """Write the codes of the samples at `columns` to `out`, if given, and return the markers.
+
+    The codes are written in the input's order and then rearranged within the file, so that memory
+    holds a block at a time.
+    """
+    with (out or Path(os.devnull)).open("w+b") as file:
+        file.write(bytes(_HEADER_BYTES))
+        tallies, fingerprints = _encode(genotypes, columns, file)
+        passed = _filter(genotypes, tallies, len(columns), filters, findings)
+        rows = _genome_order(genotypes.variants, passed)
+        column = _number_distinct(fingerprints[rows])
+        if out:
+            _keep_rows(file, rows[_firsts(column)], len(tallies), len(columns))
+    markers = genotypes.variants.iloc[rows].reset_index(drop=True)
+    return _oriented(markers, tallies[rows, encode.FLIPPED] == 1).assign(column=column)
+
+
+def _encode(
+    genotypes: Genotypes, columns: np.ndarray, file: BinaryIO
+) -> tuple[np.ndarray, np.ndarray]:
+    keys = encode.fingerprint_keys(len(columns))
+    columns = columns.astype(np.uint32)
+    tallies, fingerprints = [], []
+    for dosages in genotypes.raw_blocks():
+        codes, tally, fingerprint = encode.encode_block(dosages, columns, keys)
+        file.write(codes.data)
+        tallies.append(tally)
+        fingerprints.append(fingerprint)
+    file.flush()
+    return np.concatenate(tallies), np.concatenate(fingerprints)
+
+
+def _filter(
+    genotypes: Genotypes,
+    tallies: np.ndarray,
+    n_samples: int,
+    filters: dict[str, float],
+    findings: Findings,
+) -> np.ndarray:
+    observed = tallies[:, encode.OBSERVED]
+    maf = tallies[:, encode.MINOR_STEPS] / (encode.FULL * np.maximum(observed, 1))
+    failures = {
+        f"missing in over {100 * filters['max_missing']:g}% of samples": (
+            (n_samples - observed) / n_samples > filters["max_missing"]
+        ),
+        "the same genotype in every sample": tallies[:, encode.VARIES] == 0,
+        f"minor allele frequency under {filters['min_maf']:g}": maf < filters["min_maf"],
+    }
+    passed, counts = np.ones(len(tallies), bool), []
+    for reason, fails in failures.items():
+        findings.drop("SNPs", reason, genotypes.variants["snp"][passed & fails].tolist())
+        counts.append(f"{reason}: {(passed & fails).sum():,}")
+        passed &= ~fails
+    if not passed.any():
+        raise UserError(
+            f"{genotypes.sources[0].path}: no SNP passes the filters ({'; '.join(counts)}).\n"
+            "Check the file, or loosen `filters` in the config."
+        )
+    return passed
+
+
+def _genome_order(variants: pd.DataFrame, passed: np.ndarray) -> np.ndarray:
+    """The rows that `passed`, by chromosome, position and name, with unknown places last."""
+    pos = variants["pos"].to_numpy(np.int64, na_value=np.iinfo(np.int64).max)
+    chrom = chromosome_ranks(variants["chrom"])
+    rows = np.flatnonzero(passed)
+    rows = rows[np.lexsort((pos[rows], chrom[rows]))]
+    # Sorting text is slow, so only the SNPs that share a place are sorted by name.
+    same = (np.diff(pos[rows]) == 0) & (np.diff(chrom[rows]) == 0)
+    tied = np.r_[same, False] | np.r_[False, same]
+    by_name = rows[tied][variants["snp"].iloc[rows[tied]].argsort()]
+    rows[tied] = by_name[np.lexsort((pos[by_name], chrom[by_name]))]
+    return rows
+
+
+def _number_distinct(fingerprints: np.ndarray) -> np.ndarray:
+    """Number the distinct rows in order of first appearance."""
+    column = pd.factorize(fingerprints[:, 0])[0]
+    if (fingerprints[_firsts(column)[column], 1] == fingerprints[:, 1]).all():
+        return column
+    return pd.factorize(column * len(column) + pd.factorize(fingerprints[:, 1])[0])[0]
+
+
+def _firsts(column: np.ndarray) -> np.ndarray:
+    """Where each number first appears."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(column), prepend=-1))
+
+
+def _keep_rows(file: BinaryIO, rows: np.ndarray, height: int, width: int) -> None:
+    """Turn a file of `height` rows into a .npy file of `rows`, in that order."""
+    # A row that has to move later would be overwritten first, so it waits beyond the end.
+    later = np.flatnonzero(rows < np.arange(len(rows)))
+    _copy_rows(file, rows[later], height, width)
+    rows[later] = height + np.arange(len(later))
+    _copy_rows(file, rows, 0, width)
+    file.truncate(_HEADER_BYTES + len(rows) * width)
+    file.seek(0)
+    header = {"descr": "|u1", "fortran_order": False, "shape": (len(rows), width)}
+    np.lib.format.write_array_header_1_0(file, header)
+    assert file.tell() == _HEADER_BYTES
+
+
+def _copy_rows(file: BinaryIO, rows: np.ndarray, to: int, width: int) -> None:
+    """Rows that lie close together are read at once, with those between them."""
+    windows = rows // (_COPY_BYTES // width + 1)
+    breaks = np.flatnonzero((np.diff(windows) != 0) | (np.abs(np.diff(rows)) > _MAX_GAP)) + 1
+    file.seek(_HEADER_BYTES + to * width)
+    for run in filter(len, np.split(rows, breaks)):
+        first, count = run.min(), np.ptp(run) + 1
+        span = os.pread(file.fileno(), count * width, _HEADER_BYTES + first * width)
+        file.write(np.frombuffer(span, np.uint8).reshape(count, width).take(run - first, 0).data)
+    file.flush()
+
+
+def _oriented(markers: pd.DataFrame, flipped: np.ndarray) -> pd.DataFrame:
+    """Name the allele that the codes count, or where it has no name, note the sign."""
+    effect, other = markers["effect_allele"], markers["other_allele"]
+    swap = flipped & other.notna().to_numpy()
+    return markers.assign(
+        effect_allele=effect.mask(swap, other),
+        other_allele=other.mask(swap, effect),
+        sign=np.where(flipped & ~swap, -1, 1).astype(np.int8),
+    )

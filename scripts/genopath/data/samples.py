@@ -1,0 +1,116 @@
+"""The one place where the samples of different files are matched."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+
+from genopath.data.findings import Findings
+from genopath.formats.names import examples, skeleton
+
+_MAP_THEM = "Use the same IDs in both, or pair them in a table named by sample_map in the config."
+
+
+@dataclass(frozen=True)
+class Roster:
+    """One file's samples, in its own order."""
+
+    role: str
+    path: Path
+    ids: list[str]
+    families: list[str] | None = None
+    joins_family: bool = False
+
+    @property
+    def full_ids(self) -> list[str]:
+        """FID_IID, as PLINK writes them into VCF and BGEN files."""
+        if self.families is None:
+            return self.ids
+        return list(map("_".join, zip(self.families, self.ids, strict=True)))
+
+
+def match_samples(
+    rosters: list[Roster], sample_map: dict[str, str], findings: Findings
+) -> list[Roster]:
+    """Spell each sample's ID the same way in every roster, and record why that cannot be done."""
+    if any(_needs_families(roster) for roster in rosters):
+        findings.notes.append("IIDs repeat between families, so samples are named FID_IID.")
+        rosters = [replace(roster, ids=roster.full_ids, families=None) for roster in rosters]
+    rosters = [replace(r, ids=[sample_map.get(name, name) for name in r.ids]) for r in rosters]
+    for i, roster in enumerate(rosters):
+        rosters[i] = _respell(roster, rosters[:i] + rosters[i + 1 :], findings)
+    for roster in rosters:
+        _check_unique(roster, findings)
+    _check_overlaps(rosters, findings)
+    return rosters
+
+
+def _needs_families(roster: Roster) -> bool:
+    return len(set(roster.ids)) < len(set(roster.full_ids)) == len(roster.ids)
+
+
+def _respell(roster: Roster, others: list[Roster], findings: Findings) -> Roster:
+    """Join or split FID and IID, if the other files match no ID as it stands."""
+    known = {name for other in others for name in other.ids}
+    if not known.isdisjoint(roster.ids):
+        return roster
+    if roster.families is not None:
+        with_family = set(roster.full_ids) & known
+        return replace(roster, ids=roster.full_ids) if with_family else roster
+    if not roster.joins_family:
+        return roster
+    ids = [_without_family(name, known) for name in roster.ids]
+    if ids == roster.ids or len(set(ids)) < len(ids):
+        return roster
+    findings.notes.append(
+        f"The samples of {roster.path.name} are named FID_IID, and joined by IID."
+    )
+    return replace(roster, ids=ids)
+
+
+def _without_family(name: str, known: set[str]) -> str:
+    """Either part can hold underscores, so take the longest ending that is a known ID."""
+    endings = (name[i + 1 :] for i, character in enumerate(name) if character == "_")
+    return next((ending for ending in endings if ending in known), name)
+
+
+def _check_unique(roster: Roster, findings: Findings) -> None:
+    if repeated := [name for name, count in Counter(roster.ids).items() if count > 1]:
+        findings.problems.append(
+            f"{roster.path} has the sample {examples(repeated)} more than once.\n"
+            "Keep one row for each sample: of repeat visits, choose one or take their mean."
+        )
+
+
+def _check_overlaps(rosters: list[Roster], findings: Findings) -> None:
+    explained: set[Path] = set()
+    for one, other in combinations(rosters, 2):
+        if not {one.path, other.path} & explained and (pairs := _rewritten(one, other)):
+            shown = "; ".join(f'"{a}" and "{b}"' for a, b in pairs[:3])
+            findings.problems.append(
+                f"{one.path} and {other.path} write {len(pairs):,} of their sample IDs "
+                f"differently: {shown}.\n{_MAP_THEM}"
+            )
+            explained |= {one.path, other.path}
+    for roster in rosters:
+        others = [other for other in rosters if other.role != roster.role]
+        if roster.role != "covariates":
+            others = [other for other in others if other.role != "covariates"]
+        alone = all(set(roster.ids).isdisjoint(other.ids) for other in others)
+        if others and alone and roster.path not in explained:
+            findings.problems.append(
+                f"{roster.path} shares no sample with any other table. It has "
+                f"{examples(roster.ids)}, and {others[0].path} has {examples(others[0].ids)}.\n"
+                f"{_MAP_THEM}"
+            )
+            explained.add(others[0].path)
+
+
+def _rewritten(one: Roster, other: Roster) -> list[tuple[str, str]]:
+    """Pairs of IDs that do not match, though one looks like a rewriting of the other."""
+    unmatched = {skeleton(name): name for name in sorted(set(other.ids) - set(one.ids))}
+    return [
+        (name, unmatched[key])
+        for name in sorted(set(one.ids) - set(other.ids))
+        if (key := skeleton(name)) in unmatched
+    ]

@@ -1,0 +1,137 @@
+"""The prepared cohort: a folder of arrays that every job maps.
+
+Samples are sorted by ID, the genotyped ones first. Every matrix has a row per variable and a
+column per sample, and its rows are in an order that does not depend on the input files.
+"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A genotype is one byte: its minor-allele dosage times ALLELE. Observed values are rounded to
+# even codes and imputed ones to odd codes, so `codes & 1` marks the calls that were missing.
+ALLELE = 126
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """Variables by samples, NaN where a sample lacks a value."""
+
+    names: list[str]
+    values: np.ndarray
+
+
+@dataclass(frozen=True)
+class Store:
+    """A view of one store. Each part is opened when it is first used."""
+
+    folder: Path
+
+    @cached_property
+    def samples(self) -> list[str]:
+        return self._json("samples")
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """Distinct SNPs in genome order by genotyped samples, as uint8 (see ALLELE)."""
+        return self._array("codes")
+
+    @cached_property
+    def markers(self) -> pd.DataFrame:
+        """Every SNP that passed the filters, in genome order.
+
+        snp, chrom, pos, effect_allele, other_allele
+            Missing where the input has none. The effect allele is the one that `codes` counts.
+        sign
+            -1 if the input names no alleles and `codes` counts the allele that it does not.
+        column
+            The SNP's row of `codes`. Identical SNPs share a row, and the first stands for it.
+        """
+        return self._frame("markers")
+
+    @cached_property
+    def snps(self) -> pd.DataFrame:
+        """The marker that stands for each row of `codes`."""
+        first = self.markers.drop_duplicates("column")
+        return first.sort_values("column").reset_index(drop=True)
+
+    @cached_property
+    def chromosomes(self) -> np.ndarray:
+        """A number for the chromosome of each row of `codes`, or -1 where it is unknown."""
+        return self.snps["chrom"].factorize()[0]
+
+    @cached_property
+    def genes(self) -> pd.DataFrame:
+        """Annotated or measured genes: gene, symbol, chrom, start, end (1-based, inclusive).
+
+        A measured gene has the name that it has in `expression`.
+        """
+        return self._frame("genes")
+
+    @cached_property
+    def measured_genes(self) -> pd.DataFrame:
+        """The row of `genes` for each row of `expression`."""
+        known = self.genes.drop_duplicates("gene").set_index("gene")
+        return known.reindex(self.expression.names).rename_axis("gene").reset_index()
+
+    @cached_property
+    def snp_groups(self) -> pd.DataFrame:
+        """Memberships (snp, group) from `snp_groups` or else `genes`. Groups may overlap."""
+        return self._frame("snp_groups")
+
+    @cached_property
+    def gene_groups(self) -> pd.DataFrame:
+        """Memberships (gene, group) of measured genes in pathways."""
+        return self._frame("gene_groups")
+
+    @cached_property
+    def expression(self) -> Measurements:
+        """float32. A sample has every gene or none."""
+        return self._measurements("expression")
+
+    @cached_property
+    def phenotypes(self) -> Measurements:
+        """Quantities as given, and classes as positions in `classes`."""
+        return self._measurements("phenotypes")
+
+    @cached_property
+    def classes(self) -> dict[str, list[str]]:
+        """The labels of each phenotype that is not a quantity. Of two, the case is last."""
+        return self._json("classes")
+
+    @cached_property
+    def covariates(self) -> Measurements:
+        """Numeric, complete and of full rank, without an intercept."""
+        return self._measurements("covariates")
+
+    @cached_property
+    def rois(self) -> Measurements:
+        return self._measurements("rois")
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What each file was read as, and what was dropped and why."""
+        return self._json("summary")
+
+    def _json(self, name: str) -> Any:
+        return json.loads((self.folder / f"{name}.json").read_bytes())
+
+    def _array(self, name: str) -> np.ndarray:
+        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
+
+    def _frame(self, name: str) -> pd.DataFrame:
+        import pandas as pd  # Fit jobs read no table, and start faster without it.
+
+        return pd.read_parquet(self.folder / f"{name}.parquet")
+
+    def _measurements(self, name: str) -> Measurements:
+        return Measurements(self._json(name), self._array(name))

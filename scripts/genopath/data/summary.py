@@ -1,0 +1,68 @@
+"""The account of a cohort that `check` prints and the store keeps as summary.json."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from genopath.data.assemble import Parts
+from genopath.data.findings import Findings
+from genopath.data.traits import Trait
+
+
+def summarise(analysis: str, parts: Parts, findings: Findings) -> dict[str, Any]:
+    """Of a cohort with problems, only what was read and dropped so far."""
+    read = {
+        "analysis": analysis,
+        "files": [asdict(file) | {"path": str(file.path)} for file in findings.files],
+        "dropped": [asdict(dropped) for dropped in findings.dropped],
+        "notes": findings.notes,
+    }
+    if findings.problems:
+        return read
+    return read | {
+        "counts": _counts(parts),
+        "layers": _layers(parts),
+        "phenotypes": [_phenotype(trait, parts) for trait in parts.phenotypes],
+        "covariates": parts.covariates.names,
+    }
+
+
+def _counts(parts: Parts) -> dict[str, int]:
+    return {
+        "samples": len(parts.samples),
+        "genotyped": parts.n_genotyped,
+        "snps": len(parts.markers),
+        "distinct_snps": int(parts.markers["column"].max()) + 1,
+        "genes": len(parts.expression.names),
+        "phenotypes": len(parts.phenotypes),
+        "covariates": len(parts.covariates.names),
+        "rois": len(parts.rois.names),
+        "snp_groups": parts.snp_groups["group"].nunique(),
+        "gene_groups": parts.gene_groups["group"].nunique(),
+    }
+
+
+def _layers(parts: Parts) -> dict[str, int]:
+    """The samples in each layer: for phenotypes and ROIs, those that have any."""
+    if parts.rois.names:
+        return {"snp_roi": int((~np.isnan(parts.rois.values)).any(axis=0).sum())}
+    phenotyped = np.any([~np.isnan(trait.values) for trait in parts.phenotypes], axis=0)
+    expressed = parts.phenotype_layers.get("gene_phenotype")
+    layers = {} if expressed is None else {"snp_gene": parts.genotyped & expressed}
+    layers |= {name: samples & phenotyped for name, samples in parts.phenotype_layers.items()}
+    return {name: int(samples.sum()) for name, samples in layers.items()}
+
+
+def _phenotype(trait: Trait, parts: Parts) -> dict[str, Any]:
+    labels, present = trait.labels or [], ~np.isnan(trait.values)
+    return {
+        "name": trait.name,
+        "kind": {0: "quantity", 2: "binary"}.get(len(labels), "classes"),
+        "case": labels[1] if len(labels) == 2 else None,
+        "classes": {label: int((trait.values == i).sum()) for i, label in enumerate(labels)},
+        "samples": {
+            layer: int((present & samples).sum())
+            for layer, samples in parts.phenotype_layers.items()
+        },
+    }

@@ -1,0 +1,108 @@
+"""From a column of text to a quantity or to classes."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from genopath.data.findings import Findings
+from genopath.errors import UserError
+from genopath.formats.cells import is_meant_as_number, not_a_number
+from genopath.formats.grids import Panel
+from genopath.formats.names import examples, plain
+from genopath.formats.traits import PLINK
+
+_PLINK_MISSING = -9
+
+
+@dataclass(frozen=True, eq=False)
+class Trait:
+    """A value for each of a panel's samples, NaN if missing: a number, or an index of `labels`."""
+
+    path: Path
+    name: str
+    values: np.ndarray
+    labels: list[str] | None = None
+
+    @property
+    def where(self) -> str:
+        return f'{self.path}, column "{self.name}"'
+
+    def take(self, columns: np.ndarray) -> "Trait":
+        """The values at `columns` (none at -1), and only the labels that they use."""
+        values = np.where(columns < 0, np.nan, self.values[columns])
+        if self.labels is None:
+            return Trait(self.path, self.name, values)
+        present = ~np.isnan(values)
+        used, values[present] = np.unique(values[present], return_inverse=True)
+        return Trait(self.path, self.name, values, [self.labels[int(i)] for i in used])
+
+
+def chosen_columns(panel: Panel, chosen: list[str] | None, key: str) -> list[str]:
+    """The names under the config's `key`, or else all, sorted."""
+    counts = Counter(panel.names)
+    names = sorted(set(map(str, chosen or counts)))
+    if unknown := [name for name in names if name not in counts]:
+        raise UserError(
+            f"{panel.path} has no column {examples(unknown)}.\n"
+            f"Under {key} in the config, choose from {examples(counts, 30)}."
+        )
+    if twice := [name for name in names if counts[name] > 1]:
+        raise UserError(
+            f"{panel.path} has more than one column {examples(twice)}.\nRename or remove one."
+        )
+    if not names:
+        raise UserError(f"{panel.path} has IDs but no values.\nCheck that it is the right file.")
+    return names
+
+
+def read_trait(panel: Panel, name: str, kind: str | None, findings: Findings) -> Trait:
+    """Numbers are a quantity and text is classes, unless the config gives its `kind`."""
+    cells = panel.values[panel.names.index(name)]
+    trait = Trait(panel.path, name, panel.notation.numbers(pa.array(cells, pa.string())))
+    is_text = np.isinf(trait.values)
+    if is_text.any():
+        # PLINK's code for a missing value is also found among labels.
+        present = ~np.isnan(trait.values) & (cells != str(_PLINK_MISSING))
+        numeric = any(map(is_meant_as_number, set(cells[present])))
+        if kind == "quantity" or (numeric and kind != "classes"):
+            i = is_text.argmax()
+            where = f"{trait.where}, sample {panel.samples[i]}"
+            raise UserError(not_a_number(where, cells[i]))
+        return _text_classes(trait, cells, present)
+    trait = _without_minus_nine(trait, panel.form.startswith(PLINK), findings)
+    return as_classes(trait) if kind == "classes" else trait
+
+
+def as_classes(trait: Trait) -> Trait:
+    """Take each distinct number for a class."""
+    levels = np.unique(trait.values[~np.isnan(trait.values)])
+    values = np.where(np.isnan(trait.values), np.nan, np.searchsorted(levels, trait.values))
+    return Trait(trait.path, trait.name, values, [f"{level + 0:.15g}" for level in levels])
+
+
+def _text_classes(trait: Trait, cells: np.ndarray, present: np.ndarray) -> Trait:
+    """`Case` and `case` are one class, shown by its commonest spelling."""
+    spellings: dict[str, str] = {}
+    for label, _ in Counter(sorted(cells[present])).most_common():
+        spellings.setdefault(label.casefold(), label)
+    index = {key: i for i, key in enumerate(sorted(spellings))}
+    values = np.full(len(cells), np.nan)
+    values[present] = [index[label.casefold()] for label in cells[present]]
+    return Trait(trait.path, trait.name, values, [spellings[key] for key in index])
+
+
+def _without_minus_nine(trait: Trait, is_plink: bool, findings: Findings) -> Trait:
+    """-9 is missing in PLINK's tables, as is a sex of 0, and wherever nothing else is negative."""
+    values = trait.values
+    coded = values == _PLINK_MISSING
+    if not is_plink and (values[~coded] < 0).any():
+        return trait
+    if is_plink and plain(trait.name) == "sex" and (values == 2).any():
+        coded |= values == 0
+    if coded.any():
+        codes = " or ".join(f"{code:g}" for code in np.unique(values[coded]))
+        findings.notes.append(f'In "{trait.name}", {codes} is missing ({coded.sum():,} samples).')
+    return Trait(trait.path, trait.name, np.where(coded, np.nan, values))

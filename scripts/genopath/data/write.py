@@ -1,0 +1,64 @@
+"""Writing the store that `data.store` reads."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from genopath.data.assemble import assemble
+from genopath.data.findings import Findings, stop_on
+from genopath.data.store import Measurements
+from genopath.data.summary import summarise
+from genopath.files import atomic, save_json, sha256
+from genopath.formats.companions import companions
+
+
+def write_store(settings: dict[str, Any], analysis: str, out: Path) -> dict[str, Any]:
+    """Write the store of one analysis and return its summary, or raise all problems at once."""
+    findings = Findings()
+    with atomic(out) as folder:
+        folder.mkdir()
+        parts = assemble(settings, analysis, folder / "codes.npy", findings)
+        stop_on(findings.problems)
+        traits = parts.phenotypes
+        phenotypes = Measurements([t.name for t in traits], np.array([t.values for t in traits]))
+        _write_measurements(phenotypes, len(parts.samples), folder / "phenotypes")
+        for name in ("expression", "covariates", "rois"):
+            _write_measurements(getattr(parts, name), len(parts.samples), folder / name)
+        for name in ("markers", "genes", "snp_groups", "gene_groups"):
+            write_frame(getattr(parts, name), folder / name)
+        save_json(parts.samples, folder / "samples.json")
+        save_json({t.name: t.labels for t in traits if t.labels}, folder / "classes.json")
+        summary = summarise(analysis, parts, findings) | {"checksums": _checksums(findings)}
+        save_json(summary, folder / "summary.json")
+    return summary
+
+
+def write_frame(frame: pd.DataFrame, stem: Path) -> None:
+    # The same rows must give the same bytes, however pandas has them in chunks.
+    table = pa.Table.from_pandas(frame, preserve_index=False).combine_chunks()
+    pq.write_table(
+        table,
+        stem.with_suffix(".parquet"),
+        use_dictionary=False,
+        write_statistics=False,
+        compression="none",
+    )
+
+
+def _write_measurements(measurements: Measurements, n_samples: int, stem: Path) -> None:
+    save_json(measurements.names, stem.with_suffix(".json"))
+    values = measurements.values.reshape(len(measurements.names), n_samples)
+    np.save(stem.with_suffix(".npy"), np.ascontiguousarray(values))
+
+
+def _checksums(findings: Findings) -> dict[str, str]:
+    """The SHA-256 of every file that was read."""
+    return {
+        str(path): sha256(path)
+        for file in findings.files
+        for path in [file.path, *(companions(file.path) if file.role == "genotypes" else [])]
+    }
