@@ -68,6 +68,20 @@ def test_workbooks_are_read(example, clean, offset):
     assert contents(example.prepare(**files)) == clean
 
 
+@pytest.mark.parametrize("index", ["named", "unnamed", "column", "none"])
+def test_parquet_is_read_with_the_index_as_its_first_column(example, clean, index):
+    files = {key: example.folder / f"{key}.parquet" for key in KEYS}
+    example.covariates["sex"] = example.covariates["sex"].astype("category")
+    for key, path in files.items():
+        table = getattr(example, key)
+        if index in ("column", "none"):
+            table = table.reset_index()
+        elif index == "unnamed":
+            table = table.rename_axis(None)
+        table.to_parquet(path, index=False if index == "none" else None)
+    assert contents(example.prepare(**files)) == clean
+
+
 @pytest.mark.parametrize("corner", [None, "ID", "sample"])
 @pytest.mark.parametrize(
     "keys", [["genotypes"], ["expression"], ["covariates"], ["phenotypes", *KEYS[::2]]]

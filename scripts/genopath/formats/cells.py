@@ -67,8 +67,12 @@ class Notation:
         else:
             values = plain_numbers(cells, items, exact=dtype is np.float64)
         if len(rest := np.flatnonzero(np.isnan(values))):
-            parsed = self._parse_any(cells.take(items[rest]))
-            values[rest] = np.where(np.abs(parsed) > _LARGEST, np.inf, parsed)
+            values[rest] = self._parse_any(cells.take(items[rest]))
+        return self.decode(values, dtype)
+
+    def decode(self, values: np.ndarray, dtype: type[np.floating]) -> np.ndarray:
+        """Overwrite the codes for no value among float64 `values` with NaN."""
+        values[np.abs(values) > _LARGEST] = np.inf
         for sentinel in filter(is_number, self.missing_values):
             values[values == float(sentinel)] = np.nan
         with np.errstate(over="ignore"):

@@ -10,6 +10,7 @@ from genopath.errors import UserError
 from genopath.formats.chromosomes import read_positions, tidy_chromosomes
 from genopath.formats.grids import Columns, Grid, label_columns, numeric_columns, read_numbers
 from genopath.formats.names import find_columns, plain
+from genopath.formats.parquet import PARQUET
 from genopath.formats.tables import Table, open_table
 from genopath.formats.text import extension, first_line, lines, open_text
 
@@ -21,7 +22,7 @@ _ANNOTATION = {"length", "strand", "gid", "groupid", "entrez", "entrezid", "desc
 
 def read_expression(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
     """Any positions are in the rows' labels, 1-based and inclusive."""
-    first = first_line(path).lstrip('"')
+    first = "" if extension(path) in PARQUET else first_line(path).lstrip('"')
     if first.startswith(("#1.2", "#1.3")):
         return _read_gct(path, first[1:4], missing_values)
     if first.startswith("!"):

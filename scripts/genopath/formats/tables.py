@@ -1,4 +1,4 @@
-"""The one reader of delimited text and workbooks. It streams, so a table can be any size."""
+"""The one reader of delimited text, workbooks and Parquet. It streams, so any size will do."""
 
 import csv
 import io
@@ -17,6 +17,7 @@ from genopath.formats import layout
 from genopath.formats.cells import Notation, has_decimal_commas, not_a_number
 from genopath.formats.layout import COMMENT_MARKS, SEPARATORS, Record
 from genopath.formats.limits import check_limit
+from genopath.formats.parquet import PARQUET, TypedCells, read_batches
 from genopath.formats.scanning import trimmed
 from genopath.formats.splitting import split_regular
 from genopath.formats.text import WORKBOOKS, composed, lines, open_text, read_line
@@ -39,6 +40,8 @@ class Table:
 
     @property
     def form(self) -> str:
+        if self.path.suffix.lower() in PARQUET:
+            return "Parquet"
         if self.path.suffix.lower() in WORKBOOKS:
             return "first sheet of a workbook"
         commas = ", with decimal commas" if self.notation.decimal_comma else ""
@@ -46,7 +49,21 @@ class Table:
 
     def blocks(self, limit: str) -> Iterator["Block"]:
         """The rows, of which there may be as many as the named `limit` allows."""
-        width, count = len(self.header), 0
+        count = 0
+        for block in self._text_blocks() if self.separator else self._parquet_blocks():
+            count += len(block.lines)
+            check_limit(self.path, count, limit)
+            if len(block.lines):
+                yield block
+
+    def _parquet_blocks(self) -> Iterator["Block"]:
+        line = 1
+        for cells in read_batches(self.path):
+            yield Block(self, cells, line + np.arange(len(cells)))
+            line += len(cells)
+
+    def _text_blocks(self) -> Iterator["Block"]:
+        width = len(self.header)
         with open_text(self.path) as stream:
             line = sum(1 for _ in islice(lines(stream, self.path), self.top))
             while text := stream.read(_BLOCK_CHARACTERS):
@@ -54,14 +71,10 @@ class Table:
                 if (cells := split_regular(text, self.separator, width)) is None:
                     block, line = self._split_irregular(text, stream, line)
                 else:
-                    block = Block(
-                        self, cells, 2, np.arange((len(cells) + 1) // (2 * width)) + line + 1
-                    )
-                    line += len(block.lines)
-                count += len(block.lines)
-                check_limit(self.path, count, limit)
-                if len(block.lines):
-                    yield block
+                    numbers = np.arange((len(cells) + 1) // (2 * width)) + line + 1
+                    block = Block(self, TextCells(cells, width, 2), numbers)
+                    line += len(numbers)
+                yield block
 
     def read(self, limit: str = "variants", /, **columns: int) -> pd.DataFrame:
         """The given columns as text, indexed by line number."""
@@ -92,7 +105,8 @@ class Table:
                 f"{self.path}, after line {line}: a quoted cell is not closed properly ({error}).\n"
                 "Close the quote, and double any quote inside the cell."
             ) from None
-        return Block(self, pa.array(cells, pa.string()), 1, np.array(numbers)), line
+        split = TextCells(pa.array(cells, pa.string()), len(self.header), 1)
+        return Block(self, split, np.array(numbers)), line
 
     def _is_comment(self, record: Record) -> bool:
         """A whole row is data even if its ID starts with a comment mark."""
@@ -112,17 +126,38 @@ class Table:
 
 
 @dataclass(frozen=True)
+class TextCells:
+    """Rows of `width` cells, which are every `stride`th item of one flat array."""
+
+    cells: pa.Array
+    width: int
+    stride: int
+
+    def text(self, columns: Sequence[int] | np.ndarray) -> pa.Array:
+        return self.cells.take(self._items(columns).ravel())
+
+    def numbers(
+        self, columns: np.ndarray, notation: Notation, dtype: type[np.floating]
+    ) -> np.ndarray:
+        items = self._items(columns)
+        return notation.numbers(self.cells, items.ravel(), dtype).reshape(items.shape)
+
+    def _items(self, columns: Sequence[int] | np.ndarray) -> np.ndarray:
+        starts = np.arange(0, len(self.cells), self.width * self.stride, dtype=np.int32)
+        return starts[:, None] + np.asarray(columns, np.int32) * self.stride
+
+
+@dataclass(frozen=True)
 class Block:
-    """Some rows of a table. Their cells are every `stride`th item of one flat array."""
+    """Some rows of a table, and their line numbers."""
 
     table: Table
-    cells: pa.Array
-    stride: int
+    cells: TextCells | TypedCells
     lines: np.ndarray
 
     def text(self, columns: Sequence[int] | np.ndarray) -> pa.Array:
         """The cells of `columns`, row by row."""
-        return trimmed(self.cells.take(self._items(columns)))
+        return trimmed(self.cells.text(columns))
 
     def labels(self, columns: dict[str, int]) -> pa.RecordBatch:
         text = {name: self.text([i]) for name, i in columns.items()}
@@ -130,8 +165,7 @@ class Block:
 
     def numbers(self, columns: np.ndarray, dtype: type[np.floating]) -> np.ndarray:
         """The rows by `columns`, NaN where missing."""
-        values = self.table.notation.numbers(self.cells, self._items(columns), dtype)
-        values = values.reshape(len(self.lines), len(columns))
+        values = self.cells.numbers(columns, self.table.notation, dtype)
         if np.isinf(values).any():
             row, column = np.argwhere(np.isinf(values))[0]
             raise UserError(not_a_number(*self.locate(row, columns[column])))
@@ -143,10 +177,6 @@ class Block:
         where = f'{table.path}, line {self.lines[row]}, column "{table.header[column]}"'
         return where, self.text([column])[row].as_py()
 
-    def _items(self, columns: Sequence[int] | np.ndarray) -> np.ndarray:
-        starts = np.arange(len(self.lines), dtype=np.int32) * (len(self.table.header) * self.stride)
-        return (starts[:, None] + np.asarray(columns, np.int32) * self.stride).ravel()
-
 
 def open_table(
     path: Path,
@@ -157,6 +187,8 @@ def open_table(
     separator: str | None = None,
 ) -> Table:
     """Work out a table's layout below its first `skip` lines. Give `header` if it has none."""
+    if path.suffix.lower() in PARQUET:
+        return _open_parquet(path, missing_values)
     with open_text(path) as stream:
         head = list(_head(islice(lines(stream, path), skip, None)))
         separator = separator or layout.find_separator(head)
@@ -175,6 +207,17 @@ def open_table(
     ]
     notation = Notation(missing_values, has_decimal_commas(chain.from_iterable(preview)))
     return Table(path, separator, found.cells, found.line, preview, notation)
+
+
+def _open_parquet(path: Path, missing_values: tuple[str, ...]) -> Table:
+    if (first := next(read_batches(path, _PREVIEW_LINES), None)) is None:
+        raise UserError(f"{path} has no rows of data.\nCheck that it is the right file.")
+    width = len(first.names)
+    rows = min(len(first), _PREVIEW_CHARACTERS // width + 5)
+    cells = first.text(range(width))[: rows * width].to_numpy(zero_copy_only=False)
+    return Table(
+        path, "", first.names, 0, cells.reshape(rows, width).tolist(), Notation(missing_values)
+    )
 
 
 def _head(source: Iterator[str]) -> Iterator[str]:

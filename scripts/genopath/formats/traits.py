@@ -54,7 +54,9 @@ def read_rois(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
 def _is_headless_plink(table: Table) -> bool:
     """Whether the first line is already FID, IID and values, which PLINK 1 allows."""
     first, rows = table.header, [table.header, *table.preview]
-    if len(first) < 3 or not first[0] or names_ids(first[0]) or names_ids(first[1]):
+    if not table.separator or len(first) < 3 or not first[0]:
+        return False
+    if names_ids(first[0]) or names_ids(first[1]):
         return False
     if not all(cell in MISSING or is_meant_as_number(cell) for cell in first[2:]):
         return False
