@@ -81,6 +81,15 @@ def resolve(given: Mapping[str, Any], folders: Mapping[str, Path], source: str) 
     return config
 
 
+def layer_stages(config: Config) -> list[list[dict[str, Any]]]:
+    """The middle layers, upstream first. Those of one inner list stand side by side.
+
+    Each has a `name`, a `file`, `positions` (a file or None) and `within`.
+    """
+    layer = {"name": "expression", "file": config["expression"], "positions": None, "within": False}
+    return [[layer]] if config["expression"] else []
+
+
 def input_files(config: Config) -> dict[str, list[Path]]:
     """The files that `config` names, by key."""
     return {

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genopath.data import groups
+from genopath.data.assay import Assay
 from genopath.data.covariates import encode_covariates, read_covariates
 from genopath.data.expression import prepare_expression
 from genopath.data.findings import Findings
@@ -20,7 +21,6 @@ from genopath.data.phenotypes import (
     usable_phenotypes,
 )
 from genopath.data.rois import head_size, prepare_rois
-from genopath.data.store import Measurements
 from genopath.data.traits import Trait
 from genopath.errors import UserError
 from genopath.formats.genotypes import Genotypes
@@ -31,7 +31,7 @@ _DATA_TABLES = ("genotypes", "expression", "phenotypes", "rois")
 
 
 def _nothing(dtype: type = float) -> Any:
-    return field(default_factory=lambda: Measurements([], np.empty((0, 0), dtype)))
+    return field(default_factory=lambda: Assay([], np.empty((0, 0), dtype)))
 
 
 @dataclass
@@ -40,9 +40,9 @@ class Parts:
 
     samples: list[str] = field(default_factory=list)
     n_genotyped: int = 0
-    expression: Measurements = _nothing(np.float32)
-    covariates: Measurements = _nothing()
-    rois: Measurements = _nothing()
+    expression: Assay = _nothing(np.float32)
+    covariates: Assay = _nothing()
+    rois: Assay = _nothing()
     phenotypes: list[Trait] = field(default_factory=list)
     markers: pd.DataFrame = field(default_factory=pd.DataFrame)
     genes: pd.DataFrame = field(default_factory=pd.DataFrame)

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from genopath.data.assay import Assay
 from genopath.data.findings import Findings
-from genopath.data.store import Measurements
 from genopath.data.traits import Trait, chosen_columns, read_trait
 from genopath.errors import UserError
 from genopath.formats.grids import Panel
@@ -24,7 +24,7 @@ def read_covariates(panel: Panel, settings: dict[str, Any], findings: Findings) 
     return covariates
 
 
-def encode_covariates(covariates: list[Trait], n_samples: int, findings: Findings) -> Measurements:
+def encode_covariates(covariates: list[Trait], n_samples: int, findings: Findings) -> Assay:
     """Turn classes into indicators, and keep each column that adds to those before it."""
     names, rows, redundant = [], [], []
     basis = np.full((1, n_samples), n_samples**-0.5)
@@ -44,7 +44,7 @@ def encode_covariates(covariates: list[Trait], n_samples: int, findings: Finding
             f"{covariates[0].path} makes {len(names)} covariates, too many for half-samples of "
             f"{n_samples // 2}.\nChoose fewer under covariate_columns in the config."
         )
-    return Measurements(names, np.array(rows).reshape(len(rows), n_samples))
+    return Assay(names, np.array(rows).reshape(len(rows), n_samples))
 
 
 def _columns(trait: Trait) -> list[tuple[str, np.ndarray]]:

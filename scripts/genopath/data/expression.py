@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from genopath.data.assay import Assay
 from genopath.data.findings import Findings
 from genopath.data.inputs import positions
-from genopath.data.store import Measurements
 from genopath.errors import UserError
 from genopath.formats.expression import FEATURECOUNTS
 from genopath.formats.grids import Panel
@@ -25,7 +25,7 @@ _DATE = re.compile(rf"\d\d?-{_MONTH}(-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d.*|\d
 
 def prepare_expression(
     panel: Panel, samples: list[str], scale: str, findings: Findings
-) -> tuple[Measurements, pd.DataFrame]:
+) -> tuple[Assay, pd.DataFrame]:
     """The usable genes by `samples`, and the file's own annotation of them (gene, ...)."""
     columns = positions(panel.samples, samples)
     measured = _measured_samples(panel, columns, findings)
@@ -58,7 +58,7 @@ def prepare_expression(
     stored = np.full((len(values), len(samples)), np.nan, np.float32)
     stored[:, measured] = values
     genes = genes[keep].rename(columns={"id": "gene"}).reset_index(drop=True)
-    return Measurements(genes["gene"].tolist(), stored), genes
+    return Assay(genes["gene"].tolist(), stored), genes
 
 
 def _measured_samples(panel: Panel, columns: np.ndarray, findings: Findings) -> np.ndarray:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from genopath.data.assay import Assay
 from genopath.data.findings import Findings
 from genopath.data.inputs import aligned
-from genopath.data.store import Measurements
 from genopath.data.traits import Trait
 from genopath.errors import UserError
 from genopath.formats.grids import Panel
@@ -40,7 +40,7 @@ def head_size(panels: list[Panel], samples: list[str], findings: Findings) -> li
     return [Trait(sizes[0][0], "head_size", np.where(size > 0, size, np.nan))]
 
 
-def prepare_rois(panels: list[Panel], samples: list[str], findings: Findings) -> Measurements:
+def prepare_rois(panels: list[Panel], samples: list[str], findings: Findings) -> Assay:
     """The usable regions by `samples`, NaN where a sample lacks one."""
     regions = _join(panels, samples)
     global_measures = {name for panel in panels for name in panel.names if not _is_region(name)}
@@ -54,7 +54,7 @@ def prepare_rois(panels: list[Panel], samples: list[str], findings: Findings) ->
             f"{panels[0].path} has no ROI that varies among {MIN_SAMPLES} or more genotyped "
             "samples.\nCheck that it is the right file, and that its IDs match the genotypes'."
         )
-    return Measurements(names, np.array([regions[name] for name in names]))
+    return Assay(names, np.array([regions[name] for name in names]))
 
 
 def _is_region(name: str) -> bool:

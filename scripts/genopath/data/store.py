@@ -14,20 +14,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from genopath.data.assay import Assay
+
 if TYPE_CHECKING:
     import pandas as pd
 
 # A genotype is one byte: its minor-allele dosage times ALLELE. Observed values are rounded to
 # even codes and imputed ones to odd codes, so `codes & 1` marks the calls that were missing.
 ALLELE = 126
-
-
-@dataclass(frozen=True)
-class Measurements:
-    """Variables by samples, NaN where a sample lacks a value."""
-
-    names: list[str]
-    values: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -78,6 +72,19 @@ class Store:
         return self._frame("genes")
 
     @cached_property
+    def layers(self) -> dict[str, Assay]:
+        """The middle layers by name, upstream first, as float32.
+
+        A sample has every feature of a layer or none.
+        """
+        return {"expression": self.expression} if self.expression.names else {}
+
+    def layer_genes(self, name: str) -> pd.DataFrame:
+        """The columns of `genes` for each row of the layer `name`."""
+        known = self.genes.drop_duplicates("gene").set_index("gene")
+        return known.reindex(self.layers[name].names).rename_axis("gene").reset_index()
+
+    @cached_property
     def measured_genes(self) -> pd.DataFrame:
         """The row of `genes` for each row of `expression`."""
         known = self.genes.drop_duplicates("gene").set_index("gene")
@@ -94,14 +101,14 @@ class Store:
         return self._frame("gene_groups")
 
     @cached_property
-    def expression(self) -> Measurements:
+    def expression(self) -> Assay:
         """float32. A sample has every gene or none."""
-        return self._measurements("expression")
+        return self._assay("expression")
 
     @cached_property
-    def phenotypes(self) -> Measurements:
+    def phenotypes(self) -> Assay:
         """Quantities as given, and classes as positions in `classes`."""
-        return self._measurements("phenotypes")
+        return self._assay("phenotypes")
 
     @cached_property
     def classes(self) -> dict[str, list[str]]:
@@ -109,13 +116,13 @@ class Store:
         return self._json("classes")
 
     @cached_property
-    def covariates(self) -> Measurements:
+    def covariates(self) -> Assay:
         """Numeric, complete and of full rank, without an intercept."""
-        return self._measurements("covariates")
+        return self._assay("covariates")
 
     @cached_property
-    def rois(self) -> Measurements:
-        return self._measurements("rois")
+    def rois(self) -> Assay:
+        return self._assay("rois")
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -133,5 +140,5 @@ class Store:
 
         return pd.read_parquet(self.folder / f"{name}.parquet")
 
-    def _measurements(self, name: str) -> Measurements:
-        return Measurements(self._json(name), self._array(name))
+    def _assay(self, name: str) -> Assay:
+        return Assay(self._json(name), self._array(name))

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from genopath.data.assay import Assay
 from genopath.data.assemble import assemble
 from genopath.data.findings import Findings, stop_on
-from genopath.data.store import Measurements
 from genopath.data.summary import summarise
 from genopath.files import atomic, save_json, sha256
 from genopath.formats.companions import companions
@@ -24,7 +24,7 @@ def write_store(settings: dict[str, Any], analysis: str, out: Path) -> dict[str,
         parts = assemble(settings, analysis, folder / "codes.npy", findings)
         stop_on(findings.problems)
         traits = parts.phenotypes
-        phenotypes = Measurements([t.name for t in traits], np.array([t.values for t in traits]))
+        phenotypes = Assay([t.name for t in traits], np.array([t.values for t in traits]))
         _write_measurements(phenotypes, len(parts.samples), folder / "phenotypes")
         for name in ("expression", "covariates", "rois"):
             _write_measurements(getattr(parts, name), len(parts.samples), folder / name)
@@ -49,7 +49,7 @@ def write_frame(frame: pd.DataFrame, stem: Path) -> None:
     )
 
 
-def _write_measurements(measurements: Measurements, n_samples: int, stem: Path) -> None:
+def _write_measurements(measurements: Assay, n_samples: int, stem: Path) -> None:
     save_json(measurements.names, stem.with_suffix(".json"))
     values = measurements.values.reshape(len(measurements.names), n_samples)
     np.save(stem.with_suffix(".npy"), np.ascontiguousarray(values))
