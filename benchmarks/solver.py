@@ -20,11 +20,11 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks import timing
+from benchmarks import dpp, timing
 from benchmarks.replicates import publish
 from benchmarks.solver_cases import CASES, FOLDER, Case
 from genopath.data.store import ALLELE
-from genopath.solvers import dpp, losses
+from genopath.solvers import losses
 from genopath.solvers.batch import CAPACITY, FIRST_RADIUS
 from genopath.solvers.features import Features, Groups
 from genopath.solvers.losses import Loss

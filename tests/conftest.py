@@ -4,8 +4,6 @@ import os
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(name, "1")
 
-import genopath  # noqa: E402, F401 (It chooses Numba's cache, so it precedes Numba's import.)
-
 
 def pytest_collection_modifyitems(items):
     """Start the slowest files first. Slurm's tests mostly wait, so others can run beside them."""

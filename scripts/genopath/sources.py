@@ -2,51 +2,71 @@
 
 import ast
 import hashlib
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from genopath.locations import PACKAGE
 
+# Modules that cannot alter a result.
+_WITHOUT_EFFECT = frozenset({"genopath.numba_cache"})
+
 
 @cache
 def digest(module: str) -> str:
-    """Changes with `module` and with all that it imports from this package, but not by moving."""
-    total = hashlib.sha256()
-    for path in sorted(file for name in reachable(module) for file in _files(name)):
-        total.update(f"{path.relative_to(PACKAGE)}\0".encode() + path.read_bytes() + b"\0")
-    return total.hexdigest()[:16]
+    """Changes with the code of `module` and of all that it imports from this package.
+
+    Layout, comments, docstrings, the install's place and Python's version do not count.
+    """
+    names = reachable(module, skip=_WITHOUT_EFFECT)
+    files = sorted({file for name in names for file in _files(name)})
+    return hashlib.sha256(b"".join(map(_file_digest, files))).hexdigest()[:16]
 
 
-def reachable(module: str) -> set[str]:
+def reachable(module: str, skip: frozenset[str] = frozenset()) -> set[str]:
     """`module` and the names that it imports, at any depth within this package."""
     found, waiting = set(), [module]
     while waiting:
         name = waiting.pop()
-        if name not in found:
+        if name not in found and name not in skip:
             found.add(name)
             waiting += _imports(name)
     return found
 
 
-@cache
+def _file_digest(path: Path) -> bytes:
+    content = _parse(path)[0] if path.suffix == ".py" else path.read_bytes()
+    return hashlib.sha256(f"{path.relative_to(PACKAGE)}\0".encode() + content).digest()
+
+
 def _imports(module: str) -> list[str]:
-    names = []
-    for path in _files(module)[:1]:
-        for node in _statements(ast.parse(path.read_bytes(), path)):
-            if isinstance(node, ast.Import):
-                names += [alias.name for alias in node.names]
-            elif isinstance(node, ast.ImportFrom) and node.module:
-                names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return names
+    return [name for path in _files(module)[:1] for name in _parse(path)[1]]
 
 
-def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """As ast.walk, but faster for leaving out expressions, which hold no import."""
-    for field in ("body", "orelse", "finalbody", "handlers", "cases"):
-        for child in getattr(node, field, ()):
-            yield child
-            yield from _statements(child)
+@cache
+def _parse(path: Path) -> tuple[bytes, list[str]]:
+    """A module's syntax tree as text, and the names that it imports.
+
+    Unlike `ast.dump`, the text has no empty fields, which differ between versions of Python.
+    """
+    imports: list[str] = []
+
+    def text(node: object) -> str:
+        if isinstance(node, list):
+            return ",".join(text(each) for each in node if not _is_docstring(each))
+        if not isinstance(node, ast.AST):
+            return "" if node is None else repr(node)
+        if isinstance(node, ast.Import):
+            imports.extend(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            imports.extend([node.module, *(f"{node.module}.{each.name}" for each in node.names)])
+        fields = [f"{name}={part}" for name in node._fields if (part := text(getattr(node, name)))]
+        return f"{type(node).__name__}({' '.join(fields)})"
+
+    return text(ast.parse(path.read_bytes(), path)).encode(), imports
+
+
+def _is_docstring(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 @cache

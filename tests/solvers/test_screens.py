@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from genopath.solvers import dpp, gradients, lookup
+from benchmarks import dpp
+from genopath.solvers import gradients, lookup
 from genopath.solvers.losses import Loss
 from genopath.solvers.screens import WIDTH
 from tests.solvers.reference import Problem

@@ -1,9 +1,9 @@
 """The inner loop of `prepare`: from a block of dosages to a byte per genotype."""
 
 import numpy as np
-from numba import njit
 
 from genopath.data.store import ALLELE
+from genopath.jit import exact_kernel
 from genopath.seeds import generator
 
 # Dosages are first rounded to whole steps from 0 to FULL, a step being two codes. Rounding half
@@ -23,7 +23,7 @@ def fingerprint_keys(n_samples: int) -> np.ndarray:
     return generator(0, "fingerprints").integers(2**64, size=(2, n_words), dtype=np.uint64)
 
 
-@njit(cache=True)
+@exact_kernel
 def encode_block(
     dosages: np.ndarray, columns: np.ndarray, keys: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -54,7 +54,7 @@ def encode_block(
     return codes, tallies, fingerprints
 
 
-@njit(cache=True)
+@exact_kernel
 def _round(dosages: np.ndarray, steps: np.ndarray) -> None:
     for i in range(len(dosages)):
         step = np.rint(dosages[i] * np.float32(HALF))
@@ -63,7 +63,7 @@ def _round(dosages: np.ndarray, steps: np.ndarray) -> None:
         steps[i] = max(np.int32(step), np.int32(0))
 
 
-@njit(cache=True)
+@exact_kernel
 def _encode_row(row: np.ndarray, tally: np.ndarray) -> None:
     """Turn one variant's steps into codes of its minor allele, in place."""
     missing = total = np.int32(0)
@@ -85,7 +85,7 @@ def _encode_row(row: np.ndarray, tally: np.ndarray) -> None:
     tally[VARIES], tally[FLIPPED] = above_highest > lowest + 1, flipped
 
 
-@njit(cache=True)
+@exact_kernel
 def _starts_high(row: np.ndarray) -> bool:
     """Of equally common alleles, the major is that of the first sample that leans either way."""
     for step in row:

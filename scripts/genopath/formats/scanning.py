@@ -3,7 +3,8 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import njit
+
+from genopath.jit import exact_kernel
 
 _POWERS_OF_TEN = np.array([float(10**i) for i in range(23)])  # All that a double holds exactly.
 _ZERO, _NINE, _POINT, _MINUS, _PLUS, _E, _NEWLINE = b"09.-+e\n"
@@ -43,7 +44,7 @@ def _buffers(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return views
 
 
-@njit(cache=True, error_model="numpy")
+@exact_kernel
 def _parse(data: np.ndarray, offsets: np.ndarray, items: np.ndarray, most: int) -> np.ndarray:
     # Indices are unsigned, so that Numba need not test each for counting from the end.
     values = np.full(len(items), np.nan)
@@ -75,7 +76,7 @@ def _parse(data: np.ndarray, offsets: np.ndarray, items: np.ndarray, most: int) 
     return values
 
 
-@njit(cache=True)
+@exact_kernel
 def _exponent(sign: int, tens: int, units: int) -> int:
     """An exponent as printf writes it, such as -05, or else one that is out of range."""
     if sign in (_MINUS, _PLUS) and _ZERO <= tens <= _NINE and _ZERO <= units <= _NINE:
@@ -83,7 +84,7 @@ def _exponent(sign: int, tens: int, units: int) -> int:
     return 1000
 
 
-@njit(cache=True)
+@exact_kernel
 def delimit(data: np.ndarray, separator: int, n_cells: int) -> np.ndarray:
     """Where each cell starts and stops, or nothing if there are not `n_cells` of them."""
     offsets = np.zeros(2 * n_cells + 3, np.int32)
@@ -99,7 +100,7 @@ def delimit(data: np.ndarray, separator: int, n_cells: int) -> np.ndarray:
     return offsets[: 2 * n_cells if cell == most else 0]
 
 
-@njit(cache=True)
+@exact_kernel
 def _hash(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """FNV-1a."""
     hashes = np.full(len(offsets) - 1, np.uint64(0xCBF29CE484222325))

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from genopath.jit import kernel
 from genopath.network.study import Study
-from genopath.solvers.jit import kernel
 from genopath.stats.loci import R2_SLACK
 
 NEAR = 1_000_000

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from genopath.data.store import ALLELE, Store
 from genopath.report import charts, groups
-from genopath.report.groups import MIN_GROUP, Estimates, Groups
+from genopath.report.groups import MIN_GROUP, Estimates, SampleGroups
 from genopath.report.results import NetworkResults
 from genopath.report.words import short
 
@@ -22,7 +22,7 @@ def path_figure(network: NetworkResults, path: Any) -> Figure:
     if not classes:
         phenotype = _adjusted(phenotype, covariates)
 
-    def phenotype_panel(axes: Axes, grouped: Groups, title: str, label: str) -> None:
+    def phenotype_panel(axes: Axes, grouped: SampleGroups, title: str, label: str) -> None:
         if not _frame(axes, grouped, title, label):
             return
         if classes:
@@ -68,7 +68,7 @@ def _beside(values: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(other), np.nan, values)
 
 
-def _frame(axes: Axes, grouped: Groups, title: str, label: str) -> bool:
+def _frame(axes: Axes, grouped: SampleGroups, title: str, label: str) -> bool:
     """Label a panel, and say whether it has groups to compare."""
     axes.set_title(title)
     if len(grouped.labels) < 2:
@@ -82,14 +82,14 @@ def _frame(axes: Axes, grouped: Groups, title: str, label: str) -> bool:
     return True
 
 
-def _draw_quantity(axes: Axes, grouped: Groups, values: np.ndarray, name: str) -> None:
+def _draw_quantity(axes: Axes, grouped: SampleGroups, values: np.ndarray, name: str) -> None:
     axes.axhline(0, color=charts.PALE, zorder=0)
     _draw(axes, groups.means(grouped, values))
     axes.set_ylabel(f"{short(name, 20)} (SD)")
 
 
 def _draw_classes(
-    axes: Axes, grouped: Groups, values: np.ndarray, classes: list[str], name: str
+    axes: Axes, grouped: SampleGroups, values: np.ndarray, classes: list[str], name: str
 ) -> None:
     if len(classes) == 2:
         _draw(axes, groups.percentages(grouped, values == 1))

@@ -11,7 +11,7 @@ Z = 1.96
 
 
 @dataclass(frozen=True)
-class Groups:
+class SampleGroups:
     """A label for each group, and each sample's group or -1."""
 
     labels: list[str]
@@ -31,7 +31,7 @@ class Estimates:
     upper: np.ndarray
 
 
-def by_genotype(dosages: np.ndarray) -> Groups:
+def by_genotype(dosages: np.ndarray) -> SampleGroups:
     """Group by the nearest whole dosage. NaN is in no group.
 
     A rare genotype joins its neighbour. Were it only hidden, the overall mean would give it away.
@@ -49,23 +49,23 @@ def by_genotype(dosages: np.ndarray) -> Groups:
     members = np.full(len(calls), -1)
     for number, group in enumerate(merged):
         members[np.isin(calls, group)] = number
-    return Groups([" or ".join(map(str, group)) for group in merged], members)
+    return SampleGroups([" or ".join(map(str, group)) for group in merged], members)
 
 
-def by_level(values: np.ndarray) -> Groups:
+def by_level(values: np.ndarray) -> SampleGroups:
     """Groups of equal size, from the lowest values to the highest. NaN is in no group."""
     present = np.flatnonzero(~np.isnan(values))
     bins = min(MAX_BINS, len(present) // MIN_GROUP)
     members = np.full(len(values), -1)
     if bins < 2:
-        return Groups([], members)
+        return SampleGroups([], members)
     members[present[np.argsort(values[present], kind="stable")]] = (
         np.arange(len(present)) * bins // len(present)
     )
-    return Groups(["lowest", *[""] * (bins - 2), "highest"], members)
+    return SampleGroups(["lowest", *[""] * (bins - 2), "highest"], members)
 
 
-def means(groups: Groups, values: np.ndarray) -> Estimates:
+def means(groups: SampleGroups, values: np.ndarray) -> Estimates:
     """Relative to the mean of all the groups, so that they say nothing of a sample left out."""
     parts = [values[groups.members == number] for number in range(len(groups.labels))]
     centres = np.array([part.mean() for part in parts]) - np.concatenate(parts).mean()
@@ -74,7 +74,7 @@ def means(groups: Groups, values: np.ndarray) -> Estimates:
     return Estimates(centres, centres - margins, centres + margins)
 
 
-def percentages(groups: Groups, flags: np.ndarray) -> Estimates:
+def percentages(groups: SampleGroups, flags: np.ndarray) -> Estimates:
     """With Wilson's interval."""
     n = groups.sizes
     share = np.array([flags[groups.members == number].mean() for number in range(len(n))])

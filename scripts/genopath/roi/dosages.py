@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genopath.jit import kernel
 from genopath.roi.folds import Fold
 from genopath.roi.study import Study
 from genopath.solvers.gsmurfs import row_norms
-from genopath.solvers.jit import kernel
 
 BLOCK = 1024  # SNPs that are floats at one time
 

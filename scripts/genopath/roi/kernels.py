@@ -28,7 +28,7 @@ KERNELS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
 
 
 @dataclass(frozen=True)
-class Regression:
+class KernelRegression:
     """One ROI's. A linear one has a coefficient per SNP, and any other one per support vector."""
 
     kernel: str
@@ -40,7 +40,7 @@ class Regression:
 @dataclass(frozen=True)
 class Regressions:
     support: np.ndarray  # support vectors by SNPs
-    rois: list[Regression]
+    rois: list[KernelRegression]
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """Samples by ROIs, from samples by SNPs, all standardised."""

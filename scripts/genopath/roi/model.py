@@ -9,7 +9,7 @@ import numpy as np
 
 from genopath.errors import UserError
 from genopath.files import atomic
-from genopath.roi.kernels import KERNELS, LINEAR, Regression, Regressions
+from genopath.roi.kernels import KERNELS, LINEAR, KernelRegression, Regressions
 
 FORMAT = "genopath-roi-model"
 VERSION = 1
@@ -92,7 +92,7 @@ def _parse(document: dict[str, Any]) -> Model:
     rois = [Roi(**fields) for fields in document["rois"]]
     support = np.array(document["regressions"]["support"], float).reshape(-1, len(variants))
     regressions = [
-        Regression(**{**fields, "coefficients": np.array(fields["coefficients"], float)})
+        KernelRegression(**{**fields, "coefficients": np.array(fields["coefficients"], float)})
         for fields in document["regressions"]["rois"]
     ]
     for roi, regression in zip(rois, regressions, strict=True):

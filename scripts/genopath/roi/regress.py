@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genopath.roi.kernels import KERNELS, LINEAR, Regression, Regressions
+from genopath.roi.kernels import KERNELS, LINEAR, KernelRegression, Regressions
 from genopath.roi.ranking import Panel
 from genopath.roi.targets import squared_errors
 from genopath.roi.views import Nest, View
@@ -52,7 +52,7 @@ def fit_regressions(
     return Regressions(
         features[support],
         [
-            Regression(name, cost, intercept, weight if name == LINEAR else dual[support])
+            KernelRegression(name, cost, intercept, weight if name == LINEAR else dual[support])
             for name, cost, intercept, weight, dual in zip(
                 kernels, costs, intercepts, weights, duals, strict=True
             )

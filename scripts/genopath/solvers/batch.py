@@ -8,8 +8,8 @@ shortlist. If its residual stays in the sphere it is optimal; if not, it joins a
 import numpy as np
 from numba.typed import List
 
-from genopath.solvers.features import Design
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
+from genopath.solvers.features import ScaledFeatures
 from genopath.solvers.problems import Problems, rows_of, start, task_of
 from genopath.solvers.refine import refine, watch
 from genopath.solvers.screens import WIDTH, Screen, Spheres
@@ -25,7 +25,7 @@ FIRST_RADIUS, LATER_RADIUS = 0.07, 0.04
 class Batch:
     """Fits that start from the covariates alone. Each `solve` goes on from where they are."""
 
-    def __init__(self, design: Design, screen: Screen, problems: Problems) -> None:
+    def __init__(self, design: ScaledFeatures, screen: Screen, problems: Problems) -> None:
         self._design, self._screen, self._problems = design, screen, problems
         self._fits = start(problems)
         self._places = np.zeros(design.values.shape[1], np.int64)
@@ -107,7 +107,7 @@ def _lanes(
 
 @kernel
 def _refine_all(
-    design: Design,
+    design: ScaledFeatures,
     problems: Problems,
     fits: List,
     alphas: np.ndarray,

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
 from genopath.solvers.lanes import LANES, at_least, load, magnitude, store, to_float, trailing_zeros
 
 
-class Columns(NamedTuple):
+class ScreenColumns(NamedTuple):
     """What a screen knows of its columns, which are the groups' members laid end to end.
 
     With p a column's product with a lane's residual, its gradient is at most
@@ -52,7 +52,7 @@ class Shortlist(NamedTuple):
 
 @kernel
 def collect(
-    products: np.ndarray, first: int, columns: Columns, shortlist: Shortlist, deck: int
+    products: np.ndarray, first: int, columns: ScreenColumns, shortlist: Shortlist, deck: int
 ) -> None:
     """List the groups that end among the columns from `first` on, given a deck's products."""
     rounding, scale, starts, norms = columns

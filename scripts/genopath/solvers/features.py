@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
 from genopath.solvers.packing import Index, build_index
 
 
@@ -27,7 +27,7 @@ class Groups(NamedTuple):
         return cls(np.cumsum([0, *map(len, sets)]), np.concatenate([np.empty(0, np.int64), *sets]))
 
 
-class Design(NamedTuple):
+class ScaledFeatures(NamedTuple):
     """Feature j is `values[j] * scale[j]`."""
 
     values: np.ndarray
@@ -60,15 +60,17 @@ class Features:
     def index(self) -> Index:
         return build_index(_read_only(self.values), self.groups.members, self.step)
 
-    def standardised(self, rows: np.ndarray) -> Design:
+    def standardised(self, rows: np.ndarray) -> ScaledFeatures:
         """Scaled to unit variance among the samples `rows`. A constant feature becomes zero."""
         values = _read_only(self.values)
         weights = np.bincount(rows, minlength=values.shape[1]).astype(float)
-        return Design(values, _inverse_deviations(values, weights, rows[0]), *self.groups)
+        return ScaledFeatures(values, _inverse_deviations(values, weights, rows[0]), *self.groups)
 
 
 @kernel
-def members_of(design: Design, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def members_of(
+    design: ScaledFeatures, groups: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The features of `groups` end to end, their scales, and where each group ends."""
     _, scale, starts, members = design
     if len(members) == len(starts) - 1:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from genopath.solvers.features import Design, members_of
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
+from genopath.solvers.features import ScaledFeatures, members_of
 from genopath.solvers.lanes import prefetch
 
 AHEAD = 8  # features that are on their way into the cache
@@ -12,7 +12,7 @@ STRETCH = 256  # products of a byte with 16 bits that a 32-bit sum can hold
 
 @kernel
 def upper_bounds(
-    design: Design, rows: np.ndarray, residual: np.ndarray, blocks: np.ndarray
+    design: ScaledFeatures, rows: np.ndarray, residual: np.ndarray, blocks: np.ndarray
 ) -> np.ndarray:
     """‖X_gᵀr‖/√|g| for each of `blocks`, or slightly more. `residual` is over the samples `rows`.
 
@@ -20,13 +20,17 @@ def upper_bounds(
     """
     values, classes = design.values, len(residual)
     samples, line = values.shape[1], 64 // values.itemsize
-    exact, rounded = np.zeros((classes, samples)), np.zeros((classes, samples), np.int16)
+    are_bytes = values.itemsize == 1
+    exact = np.zeros((0 if are_bytes else classes, samples))
+    rounded = np.zeros((classes if are_bytes else 0, samples), np.int16)
     unit, slack = _largest(residual.ravel()) / (2**15 - 1), 0.0
     for k in range(classes):
         for i, sample in enumerate(rows):
-            nearest = np.rint(residual[k, i] / unit)
-            exact[k, sample], rounded[k, sample] = residual[k, i], nearest
-            slack += 255 * abs(nearest * unit - residual[k, i])
+            if are_bytes:
+                rounded[k, sample] = nearest = np.rint(residual[k, i] / unit)
+                slack += 255 * abs(nearest * unit - residual[k, i])
+            else:
+                exact[k, sample] = residual[k, i]
 
     # Scattered reads are gathered first, in a loop simple enough for them to overlap.
     features, factors, ends = members_of(design, blocks // classes if classes > 1 else blocks)
@@ -37,7 +41,7 @@ def upper_bounds(
             ahead = features[min(place + AHEAD, len(features) - 1)] * samples
             for i in range(0, min(samples, 1024) + line, line):
                 prefetch(values, ahead + i)
-            if values.itemsize == 1:
+            if are_bytes:
                 product = abs(_whole_product(values, features[place], rounded, k)) * unit + slack
             else:
                 product = _product(values, features[place], exact, k)

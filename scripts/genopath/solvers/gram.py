@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
+from genopath.solvers.arrays import copy
 
 MIDDLE = 128
 EXACT = 2**24 // MIDDLE**2  # the most samples for which that holds
@@ -64,8 +65,7 @@ def _products(earlier: np.ndarray, columns: np.ndarray, factor: float) -> np.nda
     size, zero = len(columns), columns.dtype.type(0)
     result, last = np.empty((size, size)), size - 1
     for a in range(len(earlier)):
-        for b in range(len(earlier)):
-            result[a, b] = earlier[a, b]
+        copy(earlier[a], result[a])
     for a in range(len(earlier), size, 4):
         left = np.minimum(np.arange(a, a + 4), last).astype(np.uint64)
         for b in range(0, min(a + 4, size), 3):

@@ -22,7 +22,7 @@ MOST = 0.8  # a working set with this share of the features takes all, and needs
 NEAR = 0.95  # features this close to entering join with those that must
 
 
-class Design(Protocol):
+class Predictors(Protocol):
     """X, read in parts so that it need never be held whole."""
 
     def rows(self, features: np.ndarray) -> np.ndarray:
@@ -82,7 +82,7 @@ class Solver:
 
     def __init__(
         self,
-        design: Design,
+        design: Predictors,
         targets: np.ndarray,
         groups: np.ndarray,
         norms: np.ndarray | None = None,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
 
 CHUNK = 32  # rows that share one matrix product
 

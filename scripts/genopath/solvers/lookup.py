@@ -14,8 +14,8 @@ two of them, as low + 256 × high, and the same look-ups serve twice the fits.
 
 import numpy as np
 
-from genopath.solvers.candidates import Columns, Shortlist, collect
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
+from genopath.solvers.candidates import ScreenColumns, Shortlist, collect
 from genopath.solvers.lanes import LANES, load, prefetch, store, times_fraction, to_float
 from genopath.solvers.packing import BLOCK, DIGITS, UNROLL, Packed
 
@@ -55,7 +55,7 @@ def quantise(residuals: np.ndarray, packed: Packed, coarse: bool) -> tuple[np.nd
 
 @kernel
 def scan(
-    packed: Packed, residuals: np.ndarray, columns: Columns, shortlist: Shortlist, deck: int
+    packed: Packed, residuals: np.ndarray, columns: ScreenColumns, shortlist: Shortlist, deck: int
 ) -> None:
     """Multiply every column with `residuals`, and fill `shortlist` from its deck `deck` on.
 
@@ -66,7 +66,7 @@ def scan(
     decks, span = len(residuals), 1 if tiles == 1 else SPAN
     sums = _tabulate(residuals)
     totals = _aligned(np.empty((decks * BLOCK + 1) * LANES, np.int16))
-    products = _aligned(np.empty((span * decks * BLOCK + 1) * LANES, np.float32))
+    products = _aligned(np.empty(((tiles > 1) * span * decks * BLOCK + 1) * LANES, np.float32))
     for first in range(0, blocks, span):
         for tile in range(tiles):
             for block in range(first, min(first + span, blocks)):

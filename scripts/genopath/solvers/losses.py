@@ -11,7 +11,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
 
 
 class Loss(IntEnum):

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genopath.jit import kernel
 from genopath.solvers import gram as grams
 from genopath.solvers import losses, quadratic
-from genopath.solvers.features import Design, members_of
+from genopath.solvers.arrays import copy
+from genopath.solvers.features import ScaledFeatures, members_of
 from genopath.solvers.gram import Gram
-from genopath.solvers.jit import kernel
 from genopath.solvers.losses import Loss
 
 TOLERANCE = 1e-9  # on the optimality conditions, as a share of alpha
@@ -27,7 +28,7 @@ class Task(NamedTuple):
     basis: np.ndarray  # orthonormal rows that span the intercept and the covariates
 
 
-class Model(NamedTuple):
+class WorkingSet(NamedTuple):
     """The working set's columns, with the covariates projected out, and their coefficients."""
 
     blocks: np.ndarray  # -1 for an unpenalised term
@@ -39,7 +40,7 @@ class Model(NamedTuple):
 
 
 @kernel
-def unpenalised(task: Task, classes: int) -> Model:
+def unpenalised(task: Task, classes: int) -> WorkingSet:
     """Under squared loss the covariates' part of η never changes, so it needs no columns."""
     size = 0 if task.loss == Loss.SQUARED else len(task.basis) * classes
     columns, rows = np.empty((size, len(task.y))), np.empty(size, np.int64)
@@ -48,7 +49,7 @@ def unpenalised(task: Task, classes: int) -> Model:
         for i in range(len(task.y)):
             columns[a, i] = task.basis[a // classes, i] * np.sqrt(len(task.y))
     blocks, gram = np.full(size, -1), grams.empty(len(task.y), len(task.basis))
-    return Model(blocks, np.arange(size + 1), columns, rows, np.zeros(size), gram)
+    return WorkingSet(blocks, np.arange(size + 1), columns, rows, np.zeros(size), gram)
 
 
 @kernel
@@ -67,7 +68,9 @@ def project_out(vectors: np.ndarray, basis: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def extend(model: Model, design: Design, task: Task, blocks: np.ndarray, classes: int) -> Model:
+def extend(
+    model: WorkingSet, design: ScaledFeatures, task: Task, blocks: np.ndarray, classes: int
+) -> WorkingSet:
     """`model` with `blocks` added at zero."""
     features, factors, ends = members_of(design, blocks // classes)
     old, total = len(model.beta), len(model.beta) + len(features)
@@ -77,13 +80,15 @@ def extend(model: Model, design: Design, task: Task, blocks: np.ndarray, classes
         copy(model.columns[:old].ravel(), columns.ravel())
     are_bytes = design.values.itemsize == 1
     middle = np.float32(grams.MIDDLE if are_bytes else 0)
-    codes = np.empty((len(features), len(task.y)), np.float32)
+    by_codes = task.loss == Loss.SQUARED and are_bytes and len(task.y) <= grams.EXACT
+    codes = np.empty((len(features) if by_codes else 1, len(task.y)), np.float32)
     for a in range(len(features)):
         row, column, factor = design.values[features[a]], columns[old + a], factors[a]
+        code = codes[a if by_codes else 0]
         for i in range(len(column)):
-            codes[a, i] = np.float32(row[np.uint64(task.rows[i])]) - middle
+            code[i] = np.float32(row[np.uint64(task.rows[i])]) - middle
         for i in range(len(column)):
-            column[i] = codes[a, i] * factor
+            column[i] = code[i] * factor
     along = project_out(columns[old:total], task.basis)
 
     starts = np.concatenate((model.starts, old + ends))
@@ -92,15 +97,15 @@ def extend(model: Model, design: Design, task: Task, blocks: np.ndarray, classes
         rows[starts[len(model.blocks) + b] : starts[len(model.blocks) + b + 1]] = block % classes
     beta, gram = np.zeros(total), model.gram
     copy(model.beta, beta)
-    if task.loss == Loss.SQUARED and are_bytes and len(task.y) <= grams.EXACT:
+    if by_codes:
         gram = grams.of_codes(gram, codes, factors, along)
     elif task.loss == Loss.SQUARED:
         gram = grams.of_columns(gram, columns[:total])
-    return Model(np.concatenate((model.blocks, blocks)), starts, columns, rows, beta, gram)
+    return WorkingSet(np.concatenate((model.blocks, blocks)), starts, columns, rows, beta, gram)
 
 
 @kernel
-def solve(model: Model, task: Task, alpha: float, eta: np.ndarray, tolerance: float) -> tuple:
+def solve(model: WorkingSet, task: Task, alpha: float, eta: np.ndarray, tolerance: float) -> tuple:
     """Move `model.beta` and `eta` to within `tolerance` of the optimum.
 
     Returns the residuals, each block's ‖gradient‖/(alpha √size), and the violation of the
@@ -134,7 +139,7 @@ def solve(model: Model, task: Task, alpha: float, eta: np.ndarray, tolerance: fl
 
 
 @kernel
-def _gradient(model: Model, residual: np.ndarray) -> np.ndarray:
+def _gradient(model: WorkingSet, residual: np.ndarray) -> np.ndarray:
     columns, gradient = model.columns, np.empty(len(model.beta))
     for a, k in enumerate(model.classes):
         total = 0.0
@@ -146,7 +151,7 @@ def _gradient(model: Model, residual: np.ndarray) -> np.ndarray:
 
 @kernel
 def _step(
-    model: Model, task: Task, penalties: np.ndarray, target: np.ndarray, eta: np.ndarray
+    model: WorkingSet, task: Task, penalties: np.ndarray, target: np.ndarray, eta: np.ndarray
 ) -> None:
     """Go towards `target`, halving the step until the objective does not rise."""
     beta, columns, trial = model.beta, model.columns, np.empty_like(eta)
@@ -166,10 +171,3 @@ def _step(
             return
         for a in range(len(beta)):
             target[a] = (target[a] + beta[a]) / 2
-
-
-@kernel
-def copy(source: np.ndarray, target: np.ndarray) -> None:
-    """Slice assignment is slower in Numba, both to compile and to run."""
-    for i in range(len(source)):
-        target[i] = source[i]

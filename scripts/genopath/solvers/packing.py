@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
 from genopath.solvers.lanes import LANES, at_least, load, prefetch, store, trailing_zeros
 
 DIGITS = 5  # samples per base-3 byte, which is called a run
@@ -35,7 +35,6 @@ class Packed(NamedTuple):
 def build_index(values: np.ndarray, members: np.ndarray, step: int) -> Index:
     """Index the rows `members` of `values`, which become the columns."""
     samples, blocks = values.shape[1], -(-len(members) // BLOCK)
-    one, two = np.uint8(step), np.uint8(2 * step)
     low, high = np.uint8(step - step // 2), np.uint8(2 * step - step // 2)
     rounded = np.empty((blocks, samples, QUARTER), np.uint8)
     offsets = np.zeros(blocks * samples + 1, np.int64)
@@ -54,8 +53,7 @@ def build_index(values: np.ndarray, members: np.ndarray, step: int) -> Index:
                     byte |= ((value >= low) + (value >= high)) << 2 * part
                 rounded[block, i, place] = byte
             for column in range(BLOCK):
-                value = entries[i, column]
-                flags[column] = (value != 0) & (value != one) & (value != two)
+                flags[column] = _is_inexact(entries[i, column], step)
             for vector in range(BLOCK // LANES):
                 marked = at_least(load(flags, vector), 1)
                 while marked:
@@ -68,13 +66,17 @@ def build_index(values: np.ndarray, members: np.ndarray, step: int) -> Index:
 
 
 @kernel
+def _is_inexact(value: np.uint8, step: int) -> np.bool_:
+    return (value != 0) & (value != np.uint8(step)) & (value != np.uint8(2 * step))
+
+
+@kernel
 def _count_inexact(values: np.ndarray, members: np.ndarray, step: int) -> int:
-    one, two, total = np.uint8(step), np.uint8(2 * step), 0
+    total = 0
     for member in members:
         count = np.int32(0)
         for i in range(values.shape[1]):
-            value = values[np.uint64(member), i]
-            count = np.int32(count + ((value != 0) & (value != one) & (value != two)))
+            count = np.int32(count + _is_inexact(values[np.uint64(member), i], step))
         total += int(count)
     return total
 

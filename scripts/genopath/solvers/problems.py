@@ -14,11 +14,12 @@ from typing import NamedTuple
 import numpy as np
 from numba.typed import List
 
+from genopath.jit import kernel
 from genopath.solvers import model as models
-from genopath.solvers.jit import kernel
+from genopath.solvers.arrays import copy
 from genopath.solvers.losses import Loss
 from genopath.solvers.model import Task
-from genopath.solvers.refine import Fit
+from genopath.solvers.refine import FitState
 
 
 class Subsets(NamedTuple):
@@ -81,21 +82,21 @@ def start(problems: Problems) -> List:
         task = task_of(problems, f)
         eta = np.zeros((problems.classes, len(task.y)))
         if task.loss == Loss.SQUARED:
-            models.copy((task.basis @ task.y) @ task.basis, eta[0])
+            copy((task.basis @ task.y) @ task.basis, eta[0])
         residual = models.solve(
             models.unpenalised(task, problems.classes), task, 1.0, eta, models.TOLERANCE
         )[0]
-        fits.append(Fit(np.inf, np.empty(0, np.int64), np.empty(0), eta, residual, 0.0))
+        fits.append(FitState(np.inf, np.empty(0, np.int64), np.empty(0), eta, residual, 0.0))
     return fits
 
 
-def fit_covariates(loss: Loss, classes: int, y: np.ndarray, covariates: np.ndarray) -> Fit:
+def fit_covariates(loss: Loss, classes: int, y: np.ndarray, covariates: np.ndarray) -> FitState:
     """The unpenalised fit of `y` on an intercept and `covariates`."""
     subsets, first = Subsets.of([np.arange(len(y))], covariates), np.zeros(1, np.int64)
     return _first(start(Problems(int(loss), classes, np.array([y], float), subsets, first, first)))
 
 
 @kernel
-def _first(fits: List) -> Fit:
+def _first(fits: List) -> FitState:
     """Indexing a typed list from Python would compile on every run."""
     return fits[0]

@@ -8,7 +8,7 @@ steps on the others finish the job where columns are too alike for it.
 
 import numpy as np
 
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
 
 MAX_SWEEPS = 20_000
 OVERSHOOT = 1.3  # any factor under 2 converges, and this one about halves the sweeps

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genopath.jit import kernel
 from genopath.solvers import model as models
-from genopath.solvers.features import Design
+from genopath.solvers.arrays import copy
+from genopath.solvers.features import ScaledFeatures
 from genopath.solvers.gradients import upper_bounds
-from genopath.solvers.jit import kernel
-from genopath.solvers.model import Model, Task
+from genopath.solvers.model import Task, WorkingSet
 from genopath.solvers.screens import Spheres
 
 # A block counts as selected if its gradient is within this share of the bound. Gradients are
@@ -18,7 +19,7 @@ TIE = 1e-6
 ROUGH, CLOSE = 0.03, 1e-3  # tolerances while many blocks are entering, and while a few are
 
 
-class Fit(NamedTuple):
+class FitState(NamedTuple):
     """The optimum at `alpha` among the blocks that were tried."""
 
     alpha: float
@@ -43,7 +44,7 @@ class Watchlist(NamedTuple):
 
 
 @kernel
-def watch(spheres: Spheres, lane: int, places: np.ndarray, fit: Fit) -> Watchlist:
+def watch(spheres: Spheres, lane: int, places: np.ndarray, fit: FitState) -> Watchlist:
     """The shortlists of a fit's lanes, from `lane` on. `places` are its rows in the screen."""
     shortlist, classes = spheres.shortlist, len(fit.eta)
     size = shortlist.sizes[lane : lane + classes].sum()
@@ -70,7 +71,9 @@ def watch(spheres: Spheres, lane: int, places: np.ndarray, fit: Fit) -> Watchlis
 
 
 @kernel
-def refine(design: Design, task: Task, fit: Fit, alpha: float, watched: Watchlist) -> tuple:
+def refine(
+    design: ScaledFeatures, task: Task, fit: FitState, alpha: float, watched: Watchlist
+) -> tuple:
     """The improved fit, and whether the watchlist's sphere proves it optimal for all features."""
     classes, eta, residual = len(fit.eta), fit.eta.copy(), fit.residual
     model, pressure = models.unpenalised(task, classes), np.empty(0)
@@ -95,7 +98,7 @@ def refine(design: Design, task: Task, fit: Fit, alpha: float, watched: Watchlis
             size = len(model.beta)
             model = models.extend(model, design, task, blocks, classes)
             if not started:
-                models.copy(fit.beta, model.beta[size:])
+                copy(fit.beta, model.beta[size:])
         # While the working set still grows fast, a rough answer is enough to show what it lacks.
         tolerance = ROUGH if len(entering) >= 6 else CLOSE if len(entering) else models.TOLERANCE
         previous, started = residual, True
@@ -105,7 +108,7 @@ def refine(design: Design, task: Task, fit: Fit, alpha: float, watched: Watchlis
             raise ArithmeticError("a fit did not converge on its working set")
     if started:
         blocks, beta = _selected(model, pressure)
-        fit = Fit(alpha, blocks, beta, eta, residual, violation)
+        fit = FitState(alpha, blocks, beta, eta, residual, violation)
     return fit, proven
 
 
@@ -138,7 +141,7 @@ def _distance(left: np.ndarray, right: np.ndarray, factor: float) -> float:
 
 @kernel
 def _recheck(
-    design: Design,
+    design: ScaledFeatures,
     task: Task,
     alpha: float,
     residual: np.ndarray,
@@ -184,7 +187,7 @@ def _most_violating(watched: Watchlist, least: int, samples: int) -> np.ndarray:
 
 
 @kernel
-def _selected(model: Model, pressure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _selected(model: WorkingSet, pressure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     blocks, beta = np.empty_like(model.blocks), np.empty_like(model.beta)
     count = size = 0
     for b, block in enumerate(model.blocks):

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from genopath.solvers.batch import Batch
-from genopath.solvers.features import Design, Features
+from genopath.solvers.features import Features, ScaledFeatures
 from genopath.solvers.losses import Loss
 from genopath.solvers.problems import Problems, Subsets
 from genopath.solvers.screens import WIDTH, Screen, make_screen
@@ -40,7 +40,7 @@ class Regression:
     threads: int = 1
 
     @cached_property
-    def design(self) -> Design:
+    def design(self) -> ScaledFeatures:
         return self.features.standardised(self.rows)
 
     def screen(self, rows: np.ndarray) -> Screen:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genopath.jit import kernel
 from genopath.solvers import lookup
-from genopath.solvers.candidates import Columns, Shortlist, collect
-from genopath.solvers.features import Design, Features
-from genopath.solvers.jit import kernel
+from genopath.solvers.candidates import ScreenColumns, Shortlist, collect
+from genopath.solvers.features import Features, ScaledFeatures
 from genopath.solvers.lanes import LANES
 from genopath.solvers.packing import pack
 
@@ -28,10 +28,24 @@ class Spheres(NamedTuple):
     longest: float  # of the norms
 
 
+class _Rounded(NamedTuple):
+    centres: np.ndarray
+    factors: np.ndarray
+    shifts: np.ndarray  # how far rounding moved each residual
+    together: int  # how many decks `_multiply` can take at once
+
+    @classmethod
+    def of(
+        cls, residuals: np.ndarray, centres: np.ndarray, factors: np.ndarray, together: int = 1
+    ) -> "_Rounded":
+        moves = centres[:, : residuals.shape[1]] / factors[:, None] - residuals
+        return cls(centres, factors, np.linalg.norm(moves, axis=1), together)
+
+
 class Screen(ABC):
     """The features among the samples `rows`, laid out for fits on those or on fewer."""
 
-    def __init__(self, rows: np.ndarray, columns: Columns) -> None:
+    def __init__(self, rows: np.ndarray, columns: ScreenColumns) -> None:
         self.rows, self._columns = rows, columns
         self._longest = float(columns.norms.max(initial=1e-6))
 
@@ -42,8 +56,8 @@ class Screen(ABC):
 
         A list that would reach `capacity` gets a smaller radius.
         """
-        centres, factors, together = self._round(residuals, bounds)
-        radii = np.hypot(radii, _shifts(residuals, centres, factors))
+        centres, factors, shifts, together = self._round(residuals, bounds)
+        radii = np.hypot(radii, shifts)
         norms = self._columns.norms
         shortlist = Shortlist.empty(
             bounds * factors, radii * factors, min(capacity, len(norms) + 1)
@@ -56,37 +70,31 @@ class Screen(ABC):
         return Spheres(shortlist, centres, factors, norms, self._longest)
 
     @abstractmethod
-    def _round(
-        self, residuals: np.ndarray, bounds: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, int]:
-        """The centres, their factors, and how many decks of them `_multiply` can take at once."""
+    def _round(self, residuals: np.ndarray, bounds: np.ndarray) -> _Rounded: ...
 
     @abstractmethod
     def _multiply(self, decks: np.ndarray, shortlist: Shortlist, deck: int) -> None: ...
 
 
-def make_screen(features: Features, design: Design, rows: np.ndarray) -> Screen:
+def make_screen(features: Features, design: ScaledFeatures, rows: np.ndarray) -> Screen:
     if features.values.dtype == np.uint8:
         return _ByteScreen(features, design, rows)
     return _FloatScreen(design, rows)
 
 
 class _ByteScreen(Screen):
-    def __init__(self, features: Features, design: Design, rows: np.ndarray) -> None:
+    def __init__(self, features: Features, design: ScaledFeatures, rows: np.ndarray) -> None:
         self._packed = pack(features.index, rows)
         # Each remainder's product is floored (under 1) and its fraction rounded (under 1/4).
         rounding = 1.25 * self._packed.inexact
         super().__init__(rows, _describe(design, features.step, rounding, self._packed.squares))
 
-    def _round(
-        self, residuals: np.ndarray, bounds: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, int]:
+    def _round(self, residuals: np.ndarray, bounds: np.ndarray) -> _Rounded:
         if len(residuals) > LANES:
-            centres, factors = lookup.quantise(residuals, self._packed, True)
-            reach = _shifts(residuals, centres, factors) * np.sqrt(len(self.rows))
-            if np.all(reach <= COARSE * bounds):
-                return centres, factors, 2
-        return *lookup.quantise(residuals, self._packed, False), 1
+            coarse = _Rounded.of(residuals, *lookup.quantise(residuals, self._packed, True), 2)
+            if np.all(coarse.shifts * np.sqrt(len(self.rows)) <= COARSE * bounds):
+                return coarse
+        return _Rounded.of(residuals, *lookup.quantise(residuals, self._packed, False))
 
     def _multiply(self, decks: np.ndarray, shortlist: Shortlist, deck: int) -> None:
         rounded = decks.astype(np.int16, order="C")
@@ -94,29 +102,22 @@ class _ByteScreen(Screen):
 
 
 class _FloatScreen(Screen):
-    def __init__(self, design: Design, rows: np.ndarray) -> None:
+    def __init__(self, design: ScaledFeatures, rows: np.ndarray) -> None:
         self._values, squares = _gather_floats(design, rows)
         # The worst case of a single-precision dot product with a unit vector.
         rounding = ((len(rows) + 4) * 2.0**-23 * np.sqrt(squares)).astype(np.float32)
         super().__init__(rows, _describe(design, 1, rounding, squares))
 
-    def _round(
-        self, residuals: np.ndarray, bounds: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, int]:
+    def _round(self, residuals: np.ndarray, bounds: np.ndarray) -> _Rounded:
         factors = 1 / np.maximum(np.linalg.norm(residuals, axis=1), 1e-12)
-        return (residuals * factors[:, None]).astype(np.float32), factors, 1
+        return _Rounded.of(residuals, (residuals * factors[:, None]).astype(np.float32), factors)
 
     def _multiply(self, decks: np.ndarray, shortlist: Shortlist, deck: int) -> None:
         collect(self._values @ decks[0], 0, self._columns, shortlist, deck)
 
 
-def _shifts(residuals: np.ndarray, centres: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    """How far rounding moved each residual."""
-    return np.linalg.norm(centres[:, : residuals.shape[1]] / factors[:, None] - residuals, axis=1)
-
-
 @kernel
-def _gather_floats(design: Design, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _gather_floats(design: ScaledFeatures, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The columns, centred, and their sums of squares."""
     size = len(design.members)
     values, squares = np.empty((size, len(rows)), np.float32), np.zeros(size)
@@ -134,7 +135,9 @@ def _gather_floats(design: Design, rows: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 @kernel
-def _describe(design: Design, unit: int, rounding: np.ndarray, squares: np.ndarray) -> Columns:
+def _describe(
+    design: ScaledFeatures, unit: int, rounding: np.ndarray, squares: np.ndarray
+) -> ScreenColumns:
     """Columns whose values are in `unit`s, with `squares` their centred sums of squares."""
     starts, members, deviations = design.starts, design.members, design.scale
     scale, norms = np.empty(len(members), np.float32), np.empty(len(starts) - 1, np.float32)
@@ -146,4 +149,4 @@ def _describe(design: Design, unit: int, rounding: np.ndarray, squares: np.ndarr
             scale[column] = factor
             total += squares[column] * factor**2
         norms[group] = np.sqrt(total) * (1 + 1e-5)
-    return Columns(rounding, scale, starts, norms)
+    return ScreenColumns(rounding, scale, starts, norms)

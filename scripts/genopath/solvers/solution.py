@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numba.typed import List
 
+from genopath.jit import kernel
 from genopath.solvers import losses
-from genopath.solvers import model as models
-from genopath.solvers.features import Design
-from genopath.solvers.jit import kernel
+from genopath.solvers.arrays import copy
+from genopath.solvers.features import ScaledFeatures
 from genopath.solvers.problems import Problems, rows_of
 
 
@@ -39,7 +39,7 @@ def flatten(group_starts: np.ndarray, members: np.ndarray, fits: List) -> tuple:
     features, classes = np.empty(starts[-1], np.int64), np.empty(starts[-1], np.int64)
     coefficients, a = np.empty(starts[-1]), 0
     for fit in fits:
-        models.copy(fit.beta, coefficients[a:])
+        copy(fit.beta, coefficients[a:])
         for block in fit.blocks:
             group, k = divmod(block, len(fit.eta))
             for slot in range(group_starts[group], group_starts[group + 1]):
@@ -49,7 +49,9 @@ def flatten(group_starts: np.ndarray, members: np.ndarray, fits: List) -> tuple:
 
 
 @kernel
-def predict(design: Design, problems: Problems, fits: List, which: np.ndarray) -> np.ndarray:
+def predict(
+    design: ScaledFeatures, problems: Problems, fits: List, which: np.ndarray
+) -> np.ndarray:
     values, scale, starts, members = design
     bases, result = (
         problems.subsets.bases,

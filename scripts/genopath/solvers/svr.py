@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
 
 TOLERANCE = 1e-3  # on the worst violation of optimality, in the targets' units
 MAX_STEPS_PER_SAMPLE = 100_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genopath.solvers.jit import kernel
+from genopath.jit import kernel
 
 # r² is a ratio of small integers, so it can equal a threshold but for rounding.
 R2_SLACK = 1e-9

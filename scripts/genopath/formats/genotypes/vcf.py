@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from cyvcf2 import VCF, Variant
-from cyvcf2.cyvcf2 import set_htslib_log_level
 
 from genopath.errors import UserError
 from genopath.formats.genotypes.source import SLACK, Source, stack, variant_frame
 from genopath.formats.limits import check_limit
 from genopath.formats.text import extension, reading
+
+with np.errstate():  # Importing cyvcf2 turns off NumPy's warning of invalid values.
+    from cyvcf2 import VCF, Variant
+    from cyvcf2.cyvcf2 import set_htslib_log_level
 
 # cyvcf2's gt_types under gts012: no, one or only ALT alleles, and unknown.
 _DOSAGE_OF_TYPE = np.array([0, 1, 2, np.nan], np.float32)

@@ -1,6 +1,6 @@
 """Dual polytope projection (DPP): the NETAM paper's exact screening rules, equations 5 and 6.
 
-They apply to min ‖y − Xβ‖²/2 + λ Σ_g √|g| ‖β_g‖. Fits use the spheres of `candidates.py` instead,
+They apply to min ‖y − Xβ‖²/2 + λ Σ_g √|g| ‖β_g‖. Fits use the spheres of `solvers/candidates.py`,
 which discard more for the same pass over X; the solver benchmark measures both.
 """
 
