@@ -56,6 +56,11 @@ def test_plink_files_that_do_not_fit_each_other_are_refused(bed, suffix, damage,
         dosages(open_genotypes([bed]))
 
 
+def test_a_bim_may_lack_its_column_of_centimorgans(bed):
+    bed.with_suffix(".bim").write_text("1 rs1 5 A G\n2 rs2 7 C T\n")
+    assert open_genotypes([bed]).variants.iloc[1].tolist() == ["rs2", "2", 7, "C", "T"]
+
+
 def test_the_wrong_one_of_plinks_files_is_named(bed):
     with pytest.raises(UserError, match="Give the .bed file"):
         open_genotypes([bed.with_suffix(".bim")])
@@ -79,7 +84,7 @@ def test_the_wrong_one_of_plinks_files_is_named(bed):
         ("1 5 x A G DS 0.25 2 . -1", [[0.25, 2, nan, nan]]),
         ("1 5 x A G GT:DS 0/0:0.25 ./.:0.5 1/1:. 0/1", [[0.25, 0.5, 2, 1]]),
         ("1 5 x A C,G GT:DS 0/2:0,0.75 1/2:. 1/1:2,0 ./.", [[0, 1, 2, nan], [0.75, 1, 0, nan]]),
-        ("X 5 x A G GT:DS 0:0.25 1:1 0/1:1 .:0.5", [[0.5, 2, 1, 0.5]]),
+        ("X 5 x A G GT:DS 0:0.25 1:1 0/1:1 .:0.5", [[0.5, 2, 1, 0.5]]),  # d is never haploid
         ("X 5 x A G GT:DS 0:0.25 1:2 0/1:1 .:.", [[0.25, 2, 1, nan]]),
     ],
 )
@@ -87,6 +92,41 @@ def test_vcf_calls_and_dosages(tmp_path, record, expected):
     genotypes = open_text(tmp_path, "g.vcf", vcf(SAMPLES, record) + "\n")
     np.testing.assert_array_equal(dosages(genotypes), expected)
     assert len(genotypes.variants) == len(expected)
+
+
+def test_a_lone_dot_is_haploid_only_in_a_haploid_sample_outside_the_pseudoautosomal_region(
+    tmp_path,
+):
+    records = {
+        "1 5 v A G GT:DS .:0.5 0/0:0 .:0.5 0/1:1": [0.5, 0, 0.5, 1],
+        "X 1 w A G GT:DS .:0.5 0/1:1 .:0.5 0/1:1": [0.5, 1, 0.5, 1],
+        "X 5 x A G GT:DS .:0.5 .:0.25 .:0.5 ./.:0.5": [1, 0.5, 0.5, 0.5],
+        "X 6 y A G GT:DS 1:1 0:0 0/1:1 1/1:2": [2, 0, 1, 2],
+    }
+    genotypes = open_text(tmp_path, "g.vcf", vcf(SAMPLES, *records))
+    assert dosages(genotypes).tolist() == list(records.values())
+
+
+def test_haploid_dosages_that_a_tool_has_doubled_are_not_doubled_again_at_a_rare_site(tmp_path):
+    records = ["X 5 x A G GT:DS 0:0.5 0:0 0/0:0 0/1:1", "X 6 y A G GT:DS 1:2 0:0 0/0:0 0/1:1"]
+    genotypes = open_text(tmp_path, "g.vcf", vcf(SAMPLES, *records))
+    assert dosages(genotypes).tolist() == [[0.5, 0, 0, 1], [2, 0, 0, 1]]
+
+
+@pytest.mark.parametrize("kind", ["String", "Integer"])
+def test_dosages_are_read_whichever_type_the_header_declares(tmp_path, kind):
+    records = ["1 5 x A G DS 0 2 . 1", "1 6 y A C,G GT:DS 0/0:1,1 ./.:. 1/1 0/2:0,1"]
+    text = vcf(SAMPLES, *records).replace("Float", kind)
+    expected = [[0, 2, nan, 1], [1, nan, 2, 0], [1, nan, 0, 1]]
+    np.testing.assert_array_equal(dosages(open_text(tmp_path, "g.vcf", text)), expected)
+
+
+def test_calls_of_vcf_4_4_may_start_with_their_phase(tmp_path):
+    records = ["1 5 x A G GT |0|1 /1/1 0/0 /./.", "X 5 y A G GT:DS |1:0.75 |0:0 /0|1:1 .:."]
+    text = vcf(["/bams/a", *"bcd"], *records).replace("v4.2", "v4.4")
+    genotypes = open_text(tmp_path, "g.vcf", text)
+    np.testing.assert_array_equal(dosages(genotypes), [[1, 2, 0, nan], [1.5, 0, 1, nan]])
+    assert genotypes.samples[0] == "/bams/a"
 
 
 @pytest.mark.parametrize(
@@ -143,6 +183,16 @@ def test_bgen_probabilities(tmp_path, alleles, options, probabilities, expected)
     assert genotypes.variants["effect_allele"].tolist() == list(alleles[1:])
 
 
+def test_bgen_1_1_marks_a_missing_call_by_probabilities_of_zero(tmp_path):
+    probabilities = np.tile([[1, 0, 0], [0, 0, 0], [0, 0.25, 0.25], [0, 0, 1]], (10, 1))
+    samples = [f"s{i}" for i in range(40)]
+    with BgenWriter(tmp_path / "g.bgen", 40, samples, "zlib", layout=1) as bgen:
+        bgen.add_variant("v", "rs1", "0X", 5, ["A", "G"], probabilities)
+    genotypes = open_genotypes([tmp_path / "g.bgen"])
+    np.testing.assert_array_equal(dosages(genotypes), [[0, nan, 1.5, 2] * 10])
+    assert genotypes.variants["chrom"].tolist() == ["X"]
+
+
 def test_a_bgen_needs_names_for_its_samples(tmp_path):
     with BgenWriter(tmp_path / "g.bgen", 2) as bgen:
         bgen.add_variant("v", "rs1", "1", 5, ["A", "G"], np.eye(3)[:2])
@@ -174,6 +224,8 @@ def test_markers_name_the_counted_allele_only_if_they_say_so(tmp_path):
     ("places", "expected"),
     [
         ({"23": 5, "24": 5, "25": 2_000_000, "26": 5}, ["X", "Y", "XY", "MT"]),
+        ({"23": 5, "25": 92_000_000}, ["X", "XY"]),
+        ({"0X": 5, "0Y": 5, "chr01": 5}, ["X", "Y", "1"]),
         ({"23": 5, "25": 30_000_000}, ["23", "25"]),
         ({"23": 5, "X": 5}, ["23", "X"]),
         ({"23": 5, "38": 5}, ["23", "38"]),

@@ -11,6 +11,8 @@ from genopath.formats.cells import MISSING, Notation, flat
 _PLINK_CODES = {"23": "X", "24": "Y", "25": "XY", "26": "MT"}
 _SYNONYMS = {"M": "MT", "MITO": "MT", "PAR1": "XY", "PAR2": "XY"}
 _AFTER_AUTOSOMES = list(_PLINK_CODES.values())
+# In bases: the mitochondrion and PAR1, the X-transposed region, and PAR2, in builds 36 to 38.
+_HUMAN_XY_AND_MT = [(0, 3_000_000), (88_000_000, 94_000_000), (150_000_000, 160_000_000)]
 
 
 def tidy_chromosomes(chrom: pd.Series) -> pd.Series:
@@ -25,9 +27,12 @@ def has_many_autosomes(chrom: pd.Series, pos: pd.Series) -> bool:
     names = set(chrom.dropna().unique())
     if any(name.isdecimal() and int(name) > 26 for name in names) or {"23", "X"} <= names:
         return True
-    # In people, 25 is the two tips of X, and 26 is the 17 kb of the mitochondrion.
-    high = names & {"25", "26"}
-    return bool(high) and bool(pos[chrom.isin(high)].between(3_000_000, 150_000_000).any())
+    if not names & {"25", "26"}:
+        return False
+    high = pos[chrom.isin(["25", "26"])].dropna()
+    human = np.any([high.between(*ends).to_numpy(bool) for ends in _HUMAN_XY_AND_MT], axis=0)
+    # Arrays label a few SNPs from elsewhere on X as XY, so the majority decides.
+    return bool(2 * human.sum() < len(high))
 
 
 def decode_plink_chromosomes(chrom: pd.Series) -> pd.Series:
@@ -72,6 +77,7 @@ def _tidy(name: str) -> str | None:
         name = name[3:]
     if name.removesuffix(".0").isdecimal():
         name = name.removesuffix(".0").lstrip("0")
-    if name.upper() in {*_AFTER_AUTOSOMES, *_SYNONYMS}:
-        return _SYNONYMS.get(name.upper(), name.upper())
+    # Oxford's tools pad names to two characters, as in 0X.
+    if (code := name.upper().removeprefix("0")) in {*_AFTER_AUTOSOMES, *_SYNONYMS}:
+        return _SYNONYMS.get(code, code)
     return None if name in MISSING else name

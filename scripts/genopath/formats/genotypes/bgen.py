@@ -30,7 +30,7 @@ def open_bgen(path: Path) -> Source:
     def rows() -> Iterator[np.ndarray]:
         with reading(path, *_ERRORS), BgenReader(path.absolute(), delay_parsing=True) as bgen:
             for variant in bgen:
-                yield from _dosages(variant)
+                yield from _dosages(variant) if bgen.header.layout > 1 else [_dosage_v11(variant)]
 
     blocks = partial(stack, rows, len(samples))
     return Source(path, "BGEN", samples, families, variants, blocks, joins_family=True)
@@ -57,6 +57,13 @@ def _alleles(variant: BgenVar) -> list[tuple[str, str, int, str, str]]:
     first, *others = variant.alleles
     snp = variant.rsid if variant.rsid not in ("", ".") else variant.varid
     return [(snp, variant.chrom, variant.pos, allele, first) for allele in others]
+
+
+def _dosage_v11(variant: BgenVar) -> np.ndarray:
+    """BGEN 1.1 stores all three probabilities. They may sum to under 1, and to 0 if missing."""
+    probabilities = variant.probabilities
+    with np.errstate(invalid="ignore"):
+        return probabilities @ np.arange(3) / probabilities.sum(axis=1)
 
 
 def _dosages(variant: BgenVar) -> list[np.ndarray] | np.ndarray:

@@ -14,11 +14,11 @@ from genopath.errors import UserError
 from genopath.formats.cells import flat
 from genopath.formats.chromosomes import read_positions
 from genopath.formats.companions import companions
-from genopath.formats.genotypes.source import Source, block_ranges
+from genopath.formats.genotypes.source import VARIANT_TYPES, Source, block_ranges
 from genopath.formats.limits import check_limit
 from genopath.formats.pedigrees import read_pedigree
 from genopath.formats.tables import open_table
-from genopath.formats.text import marked_header, reading
+from genopath.formats.text import first_line, marked_header, reading
 
 _PVAR_COLUMNS = {
     "snp": "ID",
@@ -55,8 +55,12 @@ def open_bed_file(path: Path) -> Source:
 
 
 def read_bim(path: Path) -> pd.DataFrame:
-    table = open_table(path, header=["chrom", "snp", "cm", "pos", "a1", "a2"], separator=" ")
-    variants = table.read(snp=1, chrom=0, pos=3, effect_allele=4, other_allele=5)
+    """A .bim file, whose column of cM is optional."""
+    header = ["chrom", "snp", "cm", "pos", "effect_allele", "other_allele"]
+    if len(first_line(path).split()) == len(header) - 1:
+        header.remove("cm")
+    table = open_table(path, header=header, separator=" ")
+    variants = table.read(**{name: header.index(name) for name in VARIANT_TYPES})
     variants["pos"] = read_positions(variants["pos"], path, table.notation)
     return variants.reset_index(drop=True)
 

@@ -1,18 +1,23 @@
-"""VCF and BCF: https://samtools.github.io/hts-specs/VCFv4.3.pdf"""
+"""VCF and BCF: https://samtools.github.io/hts-specs/VCFv4.4.pdf"""
 
+import gzip
 import re
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from genopath.errors import UserError
+from genopath.formats.cells import Notation
 from genopath.formats.genotypes.source import SLACK, Source, stack, variant_frame
 from genopath.formats.limits import check_limit
-from genopath.formats.text import extension, reading
+from genopath.formats.text import extension, lines, open_text, reading
 
 with np.errstate():  # Importing cyvcf2 turns off NumPy's warning of invalid values.
     from cyvcf2 import VCF, Variant
@@ -22,10 +27,19 @@ with np.errstate():  # Importing cyvcf2 turns off NumPy's warning of invalid val
 _DOSAGE_OF_TYPE = np.array([0, 1, 2, np.nan], np.float32)
 # In cyvcf2's arrays of alleles: a "." and the padding of a call with fewer alleles than others.
 _UNKNOWN, _PADDING = -1, -2
+_LOWEST_INTEGER = -(2**31) + 8  # BCF keeps the values below it for "missing" and the like.
 _HTSLIB_ERRORS_ONLY = 1
 
 # A bgzip file ends with this empty block. Without it, one cut between blocks would look whole.
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
+
+
+@dataclass(frozen=True)
+class _Haploids:
+    """What a file's records with DS show of its haploid calls."""
+
+    samples: dict[str, np.ndarray]  # by chromosome, whether a sample has any
+    doubled: bool  # whether their DS already runs from 0 to 2, as some tools write it
 
 
 def open_vcf(path: Path) -> Source:
@@ -33,17 +47,24 @@ def open_vcf(path: Path) -> Source:
     _check_whole(path)
     with _reader(path) as vcf:
         samples = [name.strip() for name in vcf.samples]
-        has_dosages = "##FORMAT=<ID=DS," in vcf.raw_header
+        header = vcf.raw_header
     if not samples:
         raise UserError(f"{path} lists sites but no samples.\nGive a file with genotypes.")
     check_limit(path, len(samples), "samples")
     variants = variant_frame(_sites(path))
 
     def rows() -> Iterator[np.ndarray]:
-        with _reader(path) as vcf:
-            for record in _records(vcf, path):
-                yield from _dosages(record, path)
+        with _without_leading_phase(path, header) as readable:
 
+            def records() -> Iterator[Variant]:
+                with _reader(readable) as vcf:
+                    yield from _records(vcf, path)
+
+            haploids = cache(lambda: _find_haploids(records(), path))
+            for record in records():
+                yield from _dosages(record, path, haploids)
+
+    has_dosages = "##FORMAT=<ID=DS," in header
     form = ("BCF" if extension(path) == ".bcf" else "VCF") + " with dosages" * has_dosages
     blocks = partial(stack, rows, len(samples))
     return Source(path, form, samples, None, variants, blocks, joins_family=True)
@@ -58,6 +79,26 @@ def _reader(path: Path, **options: Any) -> Iterator[VCF]:
         closing(VCF(str(path.absolute()), gts012=True, strict_gt=True, **options)) as vcf,
     ):
         yield vcf
+
+
+@contextmanager
+def _without_leading_phase(path: Path, header: str) -> Iterator[Path]:
+    """The file, or a copy without the leading phase of VCF 4.4 (|0|1), which cyvcf2 refuses."""
+
+    def pairs() -> Iterator[tuple[str, str]]:
+        with open_text(path) as stream:
+            for line in lines(stream, path):
+                plain = line.replace("\t|", "\t").replace("\t/", "\t")
+                yield line, line if line.startswith("#") else plain
+
+    older = extension(path) == ".bcf" or re.match(r"##fileformat=VCFv(3|4\.[0-3])", header)
+    if older or all(line == plain for line, plain in pairs()):
+        yield path
+        return
+    with tempfile.NamedTemporaryFile(suffix=".vcf.gz") as copy:
+        with gzip.open(copy.name, "wt", compresslevel=1, encoding="utf-8") as out:
+            out.writelines(plain for _, plain in pairs())
+        yield Path(copy.name)
 
 
 def _records(vcf: VCF, path: Path) -> Iterator[Variant]:
@@ -102,12 +143,13 @@ def _sites(path: Path) -> Iterator[tuple[str | None, str, int, str | None, str]]
                 yield record.ID, record.CHROM, record.POS, alt, record.REF
 
 
-def _dosages(record: Variant, path: Path) -> list[np.ndarray] | np.ndarray:
+def _dosages(
+    record: Variant, path: Path, haploids: Callable[[], _Haploids]
+) -> list[np.ndarray] | np.ndarray:
     """A row per ALT allele. A haploid call counts as 0 or 2, as in PLINK."""
     fields, n_alts = record.FORMAT, len(record.ALT) or 1
-    given = record.format("DS") if "DS" in fields else None
-    if given is not None and given.shape[1] == n_alts:
-        return _given_dosages(record, given.T.copy(), path)
+    if (dosages := _given_dosages(record, path)) is not None:
+        return _completed(dosages, record, haploids) if "GT" in fields else dosages
     if "GT" not in fields:
         raise UserError(
             f"{path}, {record.CHROM}:{record.POS} has neither GT nor a DS for each ALT allele, "
@@ -118,30 +160,63 @@ def _dosages(record: Variant, path: Path) -> list[np.ndarray] | np.ndarray:
     return _count_alleles(record, n_alts)
 
 
-def _given_dosages(record: Variant, dosages: np.ndarray, path: Path) -> np.ndarray:
-    if dosages.dtype.kind != "f":
-        raise UserError(
-            f"{path} does not declare DS as a Float.\n"
-            "Add ##FORMAT=<ID=DS,Number=A,Type=Float,Description=Dosage> to its header."
-        )
+def _given_dosages(record: Variant, path: Path) -> np.ndarray | None:
+    """DS as ALT alleles by samples, whichever type the header declares. None if it has none."""
+    given = record.format("DS") if "DS" in record.FORMAT else None
+    if given is None:
+        return None
+    if given.dtype.kind == "U":
+        parts = [cell.split(",") for cell in given.tolist()]
+        width = max(map(len, parts))
+        cells = pa.array([cell for row in parts for cell in row + ["."] * (width - len(row))])
+        given = Notation().numbers(cells).reshape(len(parts), width)
+    elif given.dtype.kind == "i":
+        given = np.where(given < _LOWEST_INTEGER, np.nan, given)
+    if given.shape[1] != (len(record.ALT) or 1):
+        return None
+    dosages = given.T.astype(np.float32)
+    dosages[np.isnan(dosages)] = np.nan  # BCF's own NaNs signal, and NumPy would warn of them.
     if (outside := np.abs(dosages - 1) > 1 + SLACK).any():
         if len(wrong := np.setdiff1d(dosages[outside], [-1, -9])):
+            value = "text" if np.isinf(wrong[0]) else f"{wrong[0]:g}"
             raise UserError(
-                f"{path}, {record.CHROM}:{record.POS}: DS is {wrong[0]:g}, not a dosage from 0 "
+                f"{path}, {record.CHROM}:{record.POS}: DS is {value}, not a dosage from 0 "
                 'to 2.\nWrite "." for a missing dosage.'
             )
         dosages[outside] = np.nan
-    if "GT" not in record.FORMAT:
-        return dosages
-    calls = record.genotype.array()[:, :-1]
-    haploid = calls[:, 1] == _PADDING if calls.shape[1] > 1 else np.ones(len(calls), bool)
-    # A lone "." is also how a diploid call is left out. Some tools double haploid DS themselves.
-    haploid &= calls[:, 0] != _UNKNOWN
-    if haploid.any() and not (dosages[:, haploid] > 1).any():
-        dosages[:, haploid] *= 2
+    return dosages
+
+
+def _completed(
+    dosages: np.ndarray, record: Variant, haploids: Callable[[], _Haploids]
+) -> np.ndarray:
+    """Put haploid samples' DS on the scale of 0 to 2, and fill its gaps from GT."""
+    single, called = _ploidy(record)
+    if (single & ~np.isnan(dosages[0])).any() and not haploids().doubled:
+        # A lone "." is also how a diploid call is left out. It is haploid in a sample with haploid
+        # calls on this chromosome, unless such samples are diploid here, as in PAR1.
+        males = haploids().samples.get(record.CHROM, np.zeros_like(single))
+        dosages[:, single & (called | males & ~(males & called & ~single).any())] *= 2
     if (absent := np.isnan(dosages)).any():
         dosages[absent] = _count_alleles(record, len(dosages))[absent]
     return dosages
+
+
+def _find_haploids(records: Iterable[Variant], path: Path) -> _Haploids:
+    samples: dict[str, np.ndarray] = {}
+    for record in records:
+        if "GT" in record.FORMAT and (dosages := _given_dosages(record, path)) is not None:
+            haploid = np.logical_and(*_ploidy(record))
+            if (dosages[:, haploid] > 1 + SLACK).any():
+                return _Haploids({}, doubled=True)
+            samples[record.CHROM] = samples.get(record.CHROM, False) | haploid
+    return _Haploids(samples, doubled=False)
+
+
+def _ploidy(record: Variant) -> tuple[np.ndarray, np.ndarray]:
+    """Per sample, whether its GT has a single allele, and whether the first is known."""
+    calls = record.genotype.array()[:, :-1]
+    return (calls[:, 1:] == _PADDING).all(axis=1), calls[:, 0] >= 0
 
 
 def _count_alleles(record: Variant, n_alts: int) -> np.ndarray:
