@@ -3,7 +3,6 @@
 ROI_WORK = WORK / "roi"
 ROI_RESULTS = RESULTS / "roi"
 FOLDS = range(1, config["roi"]["folds"] + 1)
-TUNING = ["seed", "roi.inner_folds"]
 
 
 wildcard_constraints:
@@ -31,32 +30,31 @@ rule roi_compile:
 
 
 rule roi_split:
-    """Hold out a fold's families, and learn ancestry from the rest."""
+    """Find ancestry and families, and assign the samples to folds."""
     input:
         cohort=ROI_WORK / "cohort",
     output:
-        fold=ROI_WORK / "{fold}/fold.npz",
+        split=ROI_WORK / "split.npz",
     log:
-        LOGS / "roi_split/{fold}.log",
+        LOGS / "roi_split.log",
     benchmark:
-        BENCHMARKS / "roi_split/{fold}.tsv"
+        BENCHMARKS / "roi_split.tsv"
     localrule: steps.is_tiny("roi_split")
     conda:
         "../envs/roi_cluster.yaml"
     resources:
         **steps.resources("roi_split"),
     params:
-        step=steps.command("roi_split", *TUNING, "roi.folds"),
+        step=steps.command("roi_split", "seed", "roi.folds", "roi.inner_folds"),
     shell:
-        "{params.step} --cohort {input.cohort:q} --fold {wildcards.fold}"
-        " --out {output.fold:q} 2> {log:q}"
+        "{params.step} --cohort {input.cohort:q} --out {output.split:q} 2> {log:q}"
 
 
 rule roi_cluster:
     """Stage 1: cluster the SNPs, and drop the redundant ones."""
     input:
         cohort=ROI_WORK / "cohort",
-        fold=ROI_WORK / "{fold}/fold.npz",
+        split=ROI_WORK / "split.npz",
         compiled=ROI_WORK / "compiled",
     output:
         clusters=ROI_WORK / "{fold}/clusters.npz",
@@ -73,7 +71,7 @@ rule roi_cluster:
             "roi_cluster", "roi.linkage", "roi.distance", "roi.cut", "roi.redundant_r2"
         ),
     shell:
-        "{params.step} --cohort {input.cohort:q} --fold {input.fold:q}"
+        "{params.step} --cohort {input.cohort:q} --split {input.split:q} --fold {wildcards.fold}"
         " --out {output.clusters:q} 2> {log:q}"
 
 
@@ -81,7 +79,7 @@ rule roi_select:
     """Stage 2: rank the SNPs by G-SMuRFS, and by the methods that it is compared with."""
     input:
         cohort=ROI_WORK / "cohort",
-        fold=ROI_WORK / "{fold}/fold.npz",
+        split=ROI_WORK / "split.npz",
         clusters=ROI_WORK / "{fold}/clusters.npz",
     output:
         rankings=ROI_WORK / "{fold}/rankings.npz",
@@ -94,9 +92,9 @@ rule roi_select:
     resources:
         **steps.resources("roi_select"),
     params:
-        step=steps.command("roi_select", *TUNING, "roi.groupings", "roi.n_snps"),
+        step=steps.command("roi_select", "roi.groupings", "roi.n_snps"),
     shell:
-        "{params.step} --cohort {input.cohort:q} --fold {input.fold:q}"
+        "{params.step} --cohort {input.cohort:q} --split {input.split:q} --fold {wildcards.fold}"
         " --clusters {input.clusters:q} --out {output.rankings:q} 2> {log:q}"
 
 
@@ -104,7 +102,7 @@ rule roi_predict:
     """Stage 3: predict a fold's held-out samples from each method's top SNPs."""
     input:
         cohort=ROI_WORK / "cohort",
-        fold=ROI_WORK / "{fold}/fold.npz",
+        split=ROI_WORK / "split.npz",
         rankings=ROI_WORK / "{fold}/rankings.npz",
     output:
         predictions=ROI_WORK / "{fold}/predictions.npz",
@@ -117,9 +115,9 @@ rule roi_predict:
     resources:
         **steps.resources("roi_predict"),
     params:
-        step=steps.command("roi_predict", *TUNING, "roi.n_snps", "roi.kernels"),
+        step=steps.command("roi_predict", "roi.n_snps", "roi.kernels"),
     shell:
-        "{params.step} --cohort {input.cohort:q} --fold {input.fold:q}"
+        "{params.step} --cohort {input.cohort:q} --split {input.split:q} --fold {wildcards.fold}"
         " --rankings {input.rankings:q} --out {output.predictions:q} 2> {log:q}"
 
 
@@ -127,7 +125,7 @@ rule roi_metrics:
     """Score the held-out predictions, and say whether any method beats the mean."""
     input:
         cohort=ROI_WORK / "cohort",
-        folds=expand(ROI_WORK / "{fold}/fold.npz", fold=FOLDS),
+        split=ROI_WORK / "split.npz",
         predictions=expand(ROI_WORK / "{fold}/predictions.npz", fold=FOLDS),
     output:
         metrics=report(ROI_RESULTS / "metrics.tsv", category="ROIs"),
@@ -148,7 +146,7 @@ rule roi_metrics:
         step=steps.command("roi_metrics", "roi.groupings"),
         folder=subpath(output.metrics, parent=True),
     shell:
-        "{params.step} --cohort {input.cohort:q} --folds {input.folds:q}"
+        "{params.step} --cohort {input.cohort:q} --split {input.split:q}"
         " --predictions {input.predictions:q} --out {params.folder:q} 2> {log:q}"
 
 
@@ -156,7 +154,7 @@ rule roi_tables:
     """Describe the trees and the SNPs' weights on all samples, and how often the folds agree."""
     input:
         cohort=ROI_WORK / "cohort",
-        fold=ROI_WORK / "all/fold.npz",
+        split=ROI_WORK / "split.npz",
         clusters=expand(ROI_WORK / "{fold}/clusters.npz", fold=[*FOLDS, "all"]),
         rankings=expand(ROI_WORK / "{fold}/rankings.npz", fold=[*FOLDS, "all"]),
     output:
@@ -178,15 +176,16 @@ rule roi_tables:
         step=steps.command("roi_tables"),
         folder=subpath(output.snps, parent=True),
     shell:
-        "{params.step} --cohort {input.cohort:q} --fold {input.fold:q} --clusters {input.clusters:q}"
-        " --rankings {input.rankings:q} --out {params.folder:q} 2> {log:q}"
+        "{params.step} --cohort {input.cohort:q} --split {input.split:q}"
+        " --clusters {input.clusters:q} --rankings {input.rankings:q}"
+        " --out {params.folder:q} 2> {log:q}"
 
 
 rule roi_model:
     """Refit the best three-stage model on all samples, for `genopath predict`."""
     input:
         cohort=ROI_WORK / "cohort",
-        fold=ROI_WORK / "all/fold.npz",
+        split=ROI_WORK / "split.npz",
         rankings=ROI_WORK / "all/rankings.npz",
         summary=rules.roi_metrics.output.summary,
         metrics=rules.roi_metrics.output.metrics,
@@ -202,10 +201,11 @@ rule roi_model:
     resources:
         **steps.resources("roi_model"),
     params:
-        step=steps.command("roi_model", *TUNING, "roi.kernels"),
+        step=steps.command("roi_model", "seed", "roi.kernels"),
     shell:
-        "{params.step} --cohort {input.cohort:q} --fold {input.fold:q} --rankings {input.rankings:q}"
-        " --summary {input.summary:q} --metrics {input.metrics:q} --out {output.model:q} 2> {log:q}"
+        "{params.step} --cohort {input.cohort:q} --split {input.split:q}"
+        " --rankings {input.rankings:q} --summary {input.summary:q}"
+        " --metrics {input.metrics:q} --out {output.model:q} 2> {log:q}"
 
 
 TABLES += [*rules.roi_metrics.output, *rules.roi_tables.output, *rules.roi_model.output]

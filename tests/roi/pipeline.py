@@ -18,21 +18,21 @@ from genopath.steps.runner import Settings
 def run_roi(config: Settings) -> Path:
     """Run every step for a loaded config, and return the folder of its results."""
     out, work = Path(config["results"]) / "roi", Path(config["results"]) / "work/roi"
-    cohort = work / "cohort"
+    cohort, split = work / "cohort", work / "split.npz"
     names = [*map(str, range(1, config["roi"]["folds"] + 1)), "all"]
-    folds, clusters, rankings, predictions = (
+    clusters, rankings, predictions = (
         [work / name / f"{stage}.npz" for name in names]
-        for stage in ("fold", "clusters", "rankings", "predictions")
+        for stage in ("clusters", "rankings", "predictions")
     )
     prepare.main(analysis="roi", settings=config, out=cohort)
+    roi_split.main(cohort, config, split)
     for i, name in enumerate(names):
-        roi_split.main(cohort, name, config, folds[i])
-        roi_cluster.main(cohort, folds[i], config, clusters[i])
-        roi_select.main(cohort, folds[i], clusters[i], config, rankings[i])
+        roi_cluster.main(cohort, split, name, config, clusters[i])
+        roi_select.main(cohort, split, name, clusters[i], config, rankings[i])
         if name != "all":
-            roi_predict.main(cohort, folds[i], rankings[i], config, predictions[i])
-    roi_metrics.main(cohort, folds[:-1], predictions[:-1], config, out)
-    roi_tables.main(cohort, folds[-1], clusters, rankings, out)
+            roi_predict.main(cohort, split, name, rankings[i], config, predictions[i])
+    roi_metrics.main(cohort, split, predictions[:-1], config, out)
+    roi_tables.main(cohort, split, clusters, rankings, out)
     scores = out / "summary.json", out / "metrics.tsv"
-    roi_model.main(cohort, folds[-1], rankings[-1], *scores, config, out / "model.json")
+    roi_model.main(cohort, split, rankings[-1], *scores, config, out / "model.json")
     return out

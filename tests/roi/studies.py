@@ -1,30 +1,29 @@
 """Small studies held in memory, and the stages run on them."""
 
 import numpy as np
+import pandas as pd
 
 from genopath.data.store import ALLELE
 from genopath.roi.cluster import cluster_snps
-from genopath.roi.folds import Fold, deal
+from genopath.roi.data import RoiData
+from genopath.roi.folds import Fold
 from genopath.roi.heldout import predict_held_out
-from genopath.roi.methods import METHODS
 from genopath.roi.metrics import Predictions
 from genopath.roi.select import rank_snps
-from genopath.roi.study import Study
-from genopath.roi.views import nest
+from genopath.roi.split import split_samples
 from tests.roi.reference import linked_calls, planted_rois
 
 GENES = np.arange(60) // 6
 CAUSAL = [3, 27, 50]
 
 
-def make_study(calls, values, covariates=None) -> Study:
+def make_study(calls, values, covariates=None) -> RoiData:
     """From samples by SNPs, with NaN for a missing call."""
     codes = np.where(np.isnan(calls), 1, np.nan_to_num(calls) * ALLELE).astype(np.uint8).T.copy()
     codes.flags.writeable = False
-    return Study(
+    return RoiData(
         samples=[f"S{sample:04}" for sample in range(len(calls))],
-        codes=codes,
-        allele=ALLELE,
+        genotypes=codes,
         chromosomes=np.zeros(len(codes), int),
         rois=[f"roi{roi}" for roi in range(values.shape[1])],
         values=values,
@@ -40,15 +39,11 @@ def planted(seed, explained=0.4, n_samples=200, n_rois=4):
 
 
 def folds_of(study, count=3) -> list[Fold]:
-    alone = np.arange(len(study.samples))
-    parts = deal(study, study.measured, alone, count, 1, "folds")
-    return [
-        Fold(np.setdiff1d(study.measured, part), part, study.covariates, alone) for part in parts
-    ]
+    split = split_samples(study, count, 3, 1)
+    return [Fold.of(study, split, str(number + 1)) for number in range(count)]
 
 
-def run_fold(study, fold, sizes=(5,), kernels=("linear", "rbf"), genes=GENES) -> Predictions:
-    clustering = cluster_snps(study, fold, "average", "correlation", 0.3)
-    folds = nest(study, fold, 3, 1)
-    rankings = rank_snps(folds, clustering, genes, METHODS, max(sizes))
-    return predict_held_out(folds, rankings, list(sizes), list(kernels))
+def run_fold(fold, sizes=(5,), kernels=("linear", "rbf"), genes=GENES) -> Predictions:
+    clustering = cluster_snps(fold, "average", "correlation", 0.3)
+    rankings = rank_snps(fold, clustering, pd.Series(genes), ["cluster", "gene", "ld"], max(sizes))
+    return predict_held_out(fold, rankings, list(sizes), list(kernels))

@@ -6,8 +6,8 @@ from scipy.cluster.hierarchy import cophenet, cut_tree, linkage
 from scipy.spatial.distance import pdist
 
 from genopath.roi import cluster
-from genopath.roi.cluster import clump, cluster_snps, windows
-from genopath.roi.distances import Window
+from genopath.roi.cluster import cluster_snps, ld_leads, windows
+from genopath.roi.distances import SnpWindow
 from genopath.roi.trees import MAX_CLUSTER, cut
 from tests.roi.studies import folds_of, make_study, planted
 
@@ -15,27 +15,29 @@ from tests.roi.studies import folds_of, make_study, planted
 def clustered(calls, values, *choices):
     study = make_study(calls, values)
     fold = folds_of(study)[0]
-    return cluster_snps(study, fold, *choices), calls[fold.train].T
+    return cluster_snps(fold, *choices), calls[fold.train].T
 
 
 @pytest.mark.parametrize(("distance", "p"), [("euclidean", 2), ("cityblock", 1), (0.23, 0.23)])
 def test_minkowski_distances_match_their_definition(distance, p):
     calls = planted(0)[0].T
     expected = pdist(calls, lambda a, b: np.mean(abs(a - b) ** p) ** (1 / p))
-    np.testing.assert_allclose(Window(calls).distances(distance), expected)
+    np.testing.assert_allclose(SnpWindow(calls).distances(distance), expected)
 
 
 def test_hamming_and_correlation_distances_match_scipy():
     calls = planted(0)[0].T
-    np.testing.assert_allclose(Window(calls).distances("hamming"), pdist(calls, "hamming"))
+    np.testing.assert_allclose(SnpWindow(calls).distances("hamming"), pdist(calls, "hamming"))
     expected = 1 - abs(1 - pdist(calls, "correlation"))
-    np.testing.assert_allclose(Window(calls).distances("correlation"), expected, atol=1e-5)
+    np.testing.assert_allclose(SnpWindow(calls).distances("correlation"), expected, atol=1e-5)
 
 
 def test_distances_do_not_depend_on_which_allele_is_counted():
     calls = planted(0)[0].T
     recoded = np.where(np.arange(len(calls))[:, None] % 2, 2 - calls, calls)
-    np.testing.assert_array_equal(Window(recoded).distances(0.23), Window(calls).distances(0.23))
+    np.testing.assert_array_equal(
+        SnpWindow(recoded).distances(0.23), SnpWindow(calls).distances(0.23)
+    )
 
 
 def test_compares_five_linkages_by_cophenetic_correlation_and_takes_the_best():
@@ -73,8 +75,9 @@ def test_a_snp_is_dropped_only_for_a_kept_proxy_in_its_cluster():
 
 
 def test_ld_blocks_do_not_chain():
-    neighbours = abs(np.arange(7)[:, None] - np.arange(7)) <= 1
-    assert list(clump(neighbours)) == [1, 1, 1, 3, 3, 5, 5]
+    neighbours = np.eye(7, 400) + np.eye(7, 400, 1)  # r² is 0.25 between adjacent rows, else 0
+    leads = ld_leads(SnpWindow(neighbours), np.zeros(7, int), 0.2)
+    assert list(leads) == [1, 1, 1, 3, 3, 5, 5]
 
 
 def test_windows_cover_every_snp_and_stay_within_chromosomes():
@@ -89,7 +92,7 @@ def test_windows_cover_every_snp_and_stay_within_chromosomes():
 def test_no_group_spans_two_windows(monkeypatch):
     monkeypatch.setattr(cluster, "WIDE_WINDOW", 10)
     study = replace(make_study(*planted(0)), chromosomes=np.repeat([0, 1, 2], [29, 30, 1]))
-    found = cluster_snps(study, folds_of(study)[0])
+    found = cluster_snps(folds_of(study)[0])
     for groups in (found.clusters, found.ld_blocks):
         assert len(set(zip(groups, study.chromosomes, strict=True))) == len(set(groups))
 

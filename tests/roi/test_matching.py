@@ -4,14 +4,14 @@ import pytest
 
 from genopath.roi import matching
 from genopath.roi.matching import match_variants, read_dosages
-from genopath.roi.model import Variant
+from genopath.roi.model import ModelVariant
 
 CALLS = np.tile([0.0, 0, 0, 1, 0, 0, 0, 2], 10)
 COLUMNS = ["snp", "chrom", "pos", "effect_allele", "other_allele"]
 
 
 def variant(effect, other, sign=1, snp="rs1", pos=100):
-    return Variant(snp, "1", pos, effect, other, sign, CALLS.mean(), CALLS.std(), 1.0)
+    return ModelVariant(snp, "1", pos, effect, other, sign, CALLS.mean(), CALLS.std(), 1.0)
 
 
 def read(variants, rows, calls):

@@ -6,10 +6,10 @@ from scipy.stats import ttest_rel
 from sklearn import metrics as sk
 
 from genopath.roi.metrics import Predictions, fold_metrics, overall_metrics, pool
-from genopath.roi.summary import Setting, summarise
+from genopath.roi.summary import RoiSetup, summarise
 
 ROIS = ["volume", "residual"]
-SETTING = Setting(90, 60, 2, 3, [], [0, 0, 0], 0, [], [], 20)
+SETTING = RoiSetup(90, 60, 2, 3, [], [0, 0, 0], 0, [], [], 20)
 
 
 def held_out(skill=1.0):

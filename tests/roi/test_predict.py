@@ -1,11 +1,11 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from genopath.cli import main
-from genopath.config import load
 from genopath.data.store import Store
 from genopath.formats.genotypes import open_genotypes
 from genopath.formats.results import read_table
@@ -13,7 +13,7 @@ from genopath.formats.writers import write_plink
 from genopath.records import load_all
 from genopath.roi.model import read_model, write_model
 from genopath.roi.ranking import Ranking
-from genopath.steps.roi_nest import load_nest
+from genopath.steps.roi_fold import open_fold
 
 
 @pytest.fixture
@@ -78,13 +78,11 @@ def test_a_few_missing_snps_count_for_their_importance(model):
 
 def test_the_model_predicts_as_the_cross_validated_stage_does(analysed, model, predict, source):
     work, model = analysed / "results/work/roi", read_model(model)
-    nest = load_nest(Store(work / "cohort"), work / "all/fold.npz", load(analysed / "cohort.yaml"))
-    panels = load_all(work / "all/rankings.npz", Ranking)[model.method].panels(len(model.variants))
-    features, _ = panels[0].features(nest.outer.study, nest.outer.fold)
-    expected = nest.outer.targets.means + nest.outer.targets.scales * model.regressions.predict(
-        features
-    )
-    np.testing.assert_allclose(predict(*source)[nest.outer.study.rois], expected, rtol=1e-5)
+    fold = open_fold(Store(work / "cohort"), work / "split.npz")
+    tops = load_all(work / "all/rankings.npz", Ranking)[model.method].top(len(model.variants))
+    targets = model.regressions.predict(tops[0].features(fold)[0])
+    expected = fold.targets.means + fold.targets.scales * targets
+    np.testing.assert_allclose(predict(*source)[fold.data.rois], expected, rtol=1e-5)
 
 
 def test_a_sample_with_too_few_calls_gets_no_prediction(predict, source):
@@ -115,6 +113,13 @@ def test_a_model_of_format_1_predicts_by_the_documented_formula(tmp_path):
     (tmp_path / "model.json").write_text(json.dumps(document))
     predicted = read_model(tmp_path / "model.json").predict(np.array([[2.0]]))
     assert predicted.item() == pytest.approx(100 + 10 * (0.5 + 2 - np.exp(-2)))
+
+
+def test_a_model_from_release_0_1_0_predicts_as_it_did(tmp_path):
+    """The model, with one ROI for each kernel, and its predictions were written at 02ef974."""
+    folder, out = Path(__file__).parent / "model_v1", tmp_path / "predicted.tsv"
+    main(["predict", str(folder / "model.json"), str(folder / "genotypes.tsv"), "--out", str(out)])
+    assert out.read_text() == (folder / "predicted.tsv").read_text()
 
 
 def test_an_input_is_never_overwritten(predict, source, tmp_path):

@@ -4,13 +4,12 @@ from sklearn.linear_model import Ridge
 from sklearn.svm import SVR
 
 from genopath.roi import ridge, select
-from genopath.roi.anonymous import anonymised
+from genopath.roi.final import anonymised
 from genopath.roi.kernels import KERNELS
 from genopath.roi.metrics import overall_metrics
-from genopath.roi.ranking import Panel, Ranking
+from genopath.roi.ranking import Ranking, TopSnps
 from genopath.roi.regress import EPSILON, fit_regressions, tune
 from genopath.roi.select import RATIOS, rank_dense, rank_sparse
-from genopath.roi.views import nest
 from genopath.solvers.gsmurfs import Dense, Penalty, Solver, row_norms
 from tests.roi.reference import all_weights, standardise
 from tests.roi.studies import CAUSAL, GENES, folds_of, make_study, planted, run_fold
@@ -19,17 +18,16 @@ SNPS = np.arange(60)
 
 
 def nested(calls, values):
-    study = make_study(calls, values)
-    return nest(study, folds_of(study)[0], 3, 1)
+    return folds_of(make_study(calls, values))[0]
 
 
 def plain(snps):
-    return Panel(np.array(snps), np.ones(len(snps)))
+    return TopSnps(np.array(snps), np.ones(len(snps)))
 
 
 def mean_r2(study):
     """Each method's, averaged over ROIs."""
-    table = overall_metrics([run_fold(study, fold) for fold in folds_of(study)], study.rois)
+    table = overall_metrics([run_fold(fold) for fold in folds_of(study)], study.rois)
     return table[table["roi"] == "all"].set_index("method")["r2"], table["beats_mean"].any()
 
 
@@ -60,18 +58,18 @@ def test_a_held_out_sample_changes_no_other_samples_prediction():
     values[:, 1:][rng.random((200, 3)) < 0.2] = np.nan
     covariates = rng.normal(size=(200, 2))
     study = make_study(calls, values, covariates.copy())
-    before = run_fold(study, fold := folds_of(study)[0])
+    before = run_fold(fold := folds_of(study)[0])
     calls[fold.test[10:]], covariates[fold.test[10:]], values[fold.test] = 2, 50, 1e3
     study = make_study(calls, values, covariates)
-    after = run_fold(study, folds_of(study)[0])
+    after = run_fold(folds_of(study)[0])
     np.testing.assert_array_equal(after.predicted[:, :10], before.predicted[:, :10])
 
 
 def test_a_ranking_is_the_optimum_over_every_snp_however_few_were_screened(monkeypatch):
     monkeypatch.setattr(select, "POOL", 4)
-    folds = nested(*planted(0))
-    ranking = rank_sparse(folds, SNPS, GENES, RATIOS, top=60)
-    solver = Solver(Dense(folds.outer.dosages(SNPS).rows(SNPS)), folds.outer.targets.train, GENES)
+    fold = nested(*planted(0))
+    ranking = rank_sparse(fold, SNPS, GENES, RATIOS, top=60)
+    solver = Solver(Dense(fold.dosages(SNPS).rows(SNPS)), fold.targets.train, GENES)
     expected = all_weights(solver.solve(Penalty(ranking.gamma1, ranking.gamma2), 1e-10), 60)
     assert 4 < ranking.selected == len(ranking.chosen) == expected.any(axis=1).sum() < 60
     np.testing.assert_allclose(
@@ -80,22 +78,22 @@ def test_a_ranking_is_the_optimum_over_every_snp_however_few_were_screened(monke
     assert (np.diff(row_norms(ranking.weights)) <= 0).all()
 
 
-def test_a_panel_has_only_snps_with_a_weight_and_their_variance_follows_it():
+def test_top_snps_all_have_a_weight_and_their_variance_follows_it():
     importances = np.array([[0.3, 0.1, 0.0], [0.0, 0.0, 0.0]])
-    own, empty = Ranking(np.tile(CAUSAL, (2, 1)), importances, np.empty(0), 2).panels(3)
-    view = nested(*planted(0)).outer
-    assert list(own.features(view.study, view.fold)[0].var(axis=0)) == pytest.approx([1.5, 0.5])
-    assert not empty.features(view.study, view.fold)[0].any()
+    own, empty = Ranking(np.tile(CAUSAL, (2, 1)), importances, np.empty(0), 2).top(3)
+    fold = nested(*planted(0))
+    assert list(own.features(fold)[0].var(axis=0)) == pytest.approx([1.5, 0.5])
+    assert not empty.features(fold)[0].any()
 
 
 @pytest.mark.parametrize("n_samples", [45, 200])
 def test_ridge_and_least_squares_match_scikit_learn_and_numpy(n_samples):
-    folds = nested(*planted(0, n_samples=n_samples))
-    train, test = plain(SNPS).features(folds.outer.study, folds.outer.fold)
-    targets = folds.outer.targets.train
-    predicted = ridge.decompose(folds.outer.dosages(SNPS)).predict(targets, np.array([0.5]))[0]
+    fold = nested(*planted(0, n_samples=n_samples))
+    train, test = plain(SNPS).features(fold)
+    targets = fold.targets.train
+    predicted = ridge.decompose(fold.dosages(SNPS), fold.test).predict(targets, np.array([0.5]))[0]
     np.testing.assert_allclose(predicted, Ridge(30).fit(train, targets).predict(test), atol=1e-5)
-    ranking = rank_dense(folds, SNPS, top=60)["multivariate"]
+    ranking = rank_dense(fold, SNPS, top=60)["multivariate"]
     expected = np.linalg.lstsq(train, targets, 1e-6)[0]
     np.testing.assert_allclose(ranking.weights, expected[ranking.chosen], atol=1e-3)
 
@@ -103,9 +101,9 @@ def test_ridge_and_least_squares_match_scikit_learn_and_numpy(n_samples):
 def test_a_linear_refit_uses_the_samples_that_have_the_roi():
     calls, values = planted(0)
     values[:90, 0] = np.nan
-    folds = nested(calls, values)
-    snps, fold, targets = np.array(CAUSAL), folds.outer.fold, folds.outer.targets
-    ours = ridge.predict_linear(folds, [plain(snps)] * 4, ridge.LEAST_SQUARES)
+    fold = nested(calls, values)
+    snps, targets = np.array(CAUSAL), fold.targets
+    ours = ridge.predict_linear(fold, [plain(snps)] * 4, ridge.LEAST_SQUARES)
     known = fold.train[fold.train >= 90]
     expected = Ridge(0).fit(calls[known][:, snps], values[known, 0])
     np.testing.assert_allclose(

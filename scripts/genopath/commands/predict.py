@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from genopath.errors import UserError
 
 if TYPE_CHECKING:
-    from genopath.roi.model import Variant
+    from genopath.roi.model import ModelVariant
 
 
 def _share(text: str) -> float:
@@ -81,7 +81,7 @@ def _protect_other_files(out: Path) -> None:
     raise UserError(f"{out} exists, and is not an earlier prediction. Give another --out.")
 
 
-def _describe(variants: "list[Variant]", faults: list[str | None]) -> str:
+def _describe(variants: "list[ModelVariant]", faults: list[str | None]) -> str:
     lines = [f"{faults.count(None)} of the model's {len(faults)} SNPs match."]
     for fault in sorted(set(filter(None, faults))):
         snps = [each.snp for each, own in zip(variants, faults, strict=True) if own == fault]

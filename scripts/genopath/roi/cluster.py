@@ -5,11 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from genopath.roi.distances import DISTANCES, Distance, Window, distance_name
-from genopath.roi.dosages import Dosages
+from genopath.roi.distances import DISTANCES, Distance, SnpWindow, distance_name
 from genopath.roi.folds import Fold
-from genopath.roi.study import Study
-from genopath.roi.trees import LINKAGES, Recipe, best_cut, cophenetic_correlation, cut
+from genopath.roi.trees import LINKAGES, TreeMethod, best_cut, cophenetic_correlation, cut
+from genopath.stats.loci import clump
 
 AUTO = "auto"
 LD_R2 = 0.2
@@ -24,7 +23,7 @@ class Clustering:
     representatives: np.ndarray  # the SNP that stands for it, which is itself if it is kept
     clusters: np.ndarray
     ld_blocks: np.ndarray
-    # For each recipe compared:
+    # For each linkage and distance compared:
     linkages: np.ndarray
     distances: np.ndarray
     cophenetic: np.ndarray
@@ -40,46 +39,45 @@ class Clustering:
 
 
 def cluster_snps(
-    study: Study,
     fold: Fold,
     linkage: str = AUTO,
     distance: Distance = AUTO,
     share: str | float = AUTO,
     redundant_r2: float = 0.9,
 ) -> Clustering:
-    spans = windows(study.chromosomes)
+    """Cluster on the fold's training samples. `share` is the clusters' number over the SNPs'."""
+    spans = windows(fold.data.chromosomes)
     sampled = _spread_sample(spans)
-    sample = [_read(study, fold, snps) for snps in sampled]
-    recipes = [
-        Recipe(*pair)
+    sample = [_read(fold, snps) for snps in sampled]
+    methods = [
+        TreeMethod(*pair)
         for pair in product(
             LINKAGES if linkage == AUTO else [linkage],
             DISTANCES if distance == AUTO else [distance],
         )
     ]
-    cophenetic = np.array([cophenetic_correlation(recipe, sample) for recipe in recipes])
+    cophenetic = np.array([cophenetic_correlation(method, sample) for method in methods])
     chosen = int(np.nan_to_num(cophenetic, nan=-1).argmax())
-    recipe = recipes[chosen]
-    share = best_cut(recipe, sample) if share == AUTO else float(share)
+    method = methods[chosen]
+    share = best_cut(method, sample) if share == AUTO else float(share)
 
-    representatives, clusters, ld_blocks = np.empty((3, len(study.codes)), np.intp)
+    representatives, clusters, ld_blocks = np.empty((3, len(fold.data.genotypes)), np.intp)
     for snps in spans:
-        window = _read(study, fold, snps)
-        labels = cut(recipe.tree(window), share)
-        redundant = (window.r2 >= redundant_r2) & (labels[:, None] == labels)
-        representatives[snps] = snps[clump(redundant)]
+        window = _read(fold, snps)
+        labels = cut(method.tree(window), share)
+        representatives[snps] = snps[ld_leads(window, labels, redundant_r2)]
         clusters[snps] = snps[labels]
-        ld_blocks[snps] = snps[clump(window.r2 >= LD_R2)]
+        ld_blocks[snps] = snps[ld_leads(window, np.zeros_like(labels), LD_R2)]
     return Clustering(
         representatives,
         _renumber(clusters),
         _renumber(ld_blocks),
-        linkages=np.array([each.linkage for each in recipes]),
-        distances=np.array([distance_name(each.distance) for each in recipes]),
+        linkages=np.array([each.linkage for each in methods]),
+        distances=np.array([distance_name(each.distance) for each in methods]),
         cophenetic=cophenetic,
         chosen=chosen,
         cut=share,
-        tree=recipe.tree(sample[0]),
+        tree=method.tree(sample[0]),
         leaves=sampled[0],
     )
 
@@ -95,19 +93,10 @@ def windows(chromosomes: np.ndarray) -> list[np.ndarray]:
     return spans
 
 
-def clump(linked: np.ndarray) -> np.ndarray:
-    """Give each SNP a lead that it is itself linked to, so that no group grows by chaining.
-
-    The SNP with the most links leads first, and takes all of its free partners.
-    """
-    leads = np.arange(len(linked))
-    free = np.ones(len(linked), bool)
-    for snp in np.argsort(-linked.sum(axis=1), kind="stable"):
-        if free[snp]:
-            free[snp] = False
-            leads[free & linked[snp]] = snp
-            free &= ~linked[snp]
-    return leads
+def ld_leads(window: SnpWindow, groups: np.ndarray, min_r2: float) -> np.ndarray:
+    """Each SNP's lead within its group. The SNP with the most partners in LD leads first."""
+    partners = ((window.r2 >= min_r2) & (groups[:, None] == groups)).sum(axis=1)
+    return clump(window.units, groups, np.argsort(-partners, kind="stable"), min_r2)
 
 
 def _spread_sample(spans: list[np.ndarray]) -> list[np.ndarray]:
@@ -116,10 +105,10 @@ def _spread_sample(spans: list[np.ndarray]) -> list[np.ndarray]:
     return [spans[int((index + 0.5) * len(spans) / count)] for index in range(count)]
 
 
-def _read(study: Study, fold: Fold, snps: np.ndarray) -> Window:
-    dosages = Dosages.learn(study, fold, snps)
+def _read(fold: Fold, snps: np.ndarray) -> SnpWindow:
+    dosages = fold.dosages(snps)
     alleles = dosages.of(fold.train) * dosages.deviations[:, None] + dosages.means[:, None]
-    return Window(np.round(alleles, 9))
+    return SnpWindow(np.round(alleles, 9))
 
 
 def _renumber(labels: np.ndarray) -> np.ndarray:

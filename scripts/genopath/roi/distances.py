@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.distance import squareform
 
+from genopath.stats.loci import unit_rows
+
 # A number is Minkowski's p. The paper's best was 0.23.
 Distance = str | float
 DISTANCES: list[Distance] = ["euclidean", "cityblock", "hamming", "correlation", 0.5, 0.23]
@@ -17,19 +19,20 @@ def distance_name(distance: Distance) -> str:
 
 
 @dataclass(frozen=True)
-class Window:
-    """SNPs that are few enough to compare in pairs."""
+class SnpWindow:
+    """Neighbouring SNPs, few enough for a matrix of their pairwise distances."""
 
     dosages: np.ndarray  # SNPs by samples, in alleles, complete
 
     @cached_property
+    def units(self) -> np.ndarray:
+        """Rows whose products are correlations. A constant SNP has none with any other."""
+        return unit_rows(self.dosages - self.dosages[:, :1])
+
+    @cached_property
     def r2(self) -> np.ndarray:
-        """Squared correlations. A constant SNP has none with any other."""
-        centred = self.dosages - self.dosages.mean(axis=1, keepdims=True)
-        varies = np.ptp(self.dosages, axis=1) > 0
-        units = centred / np.where(varies, np.linalg.norm(centred, axis=1), np.inf)[:, None]
-        # Rounded, so that SNPs in perfect LD are at exactly 1.
-        return np.round((units @ units.T) ** 2, 10)
+        """Rounded, so that SNPs in perfect LD are at exactly 1."""
+        return np.round((self.units @ self.units.T) ** 2, 10)
 
     def distances(self, distance: Distance) -> np.ndarray:
         """In SciPy's condensed form. Minkowski's are divided by n^(1/p), to stay finite."""

@@ -1,13 +1,12 @@
-"""Stored genotypes as numbers, imputed and standardised by the training samples alone."""
+"""Genotypes as floats, imputed and standardised by the training samples alone."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from genopath.data.store import ALLELE
 from genopath.jit import kernel
-from genopath.roi.folds import Fold
-from genopath.roi.study import Study
 from genopath.solvers.gsmurfs import row_norms
 
 BLOCK = 1024  # SNPs that are floats at one time
@@ -15,23 +14,28 @@ BLOCK = 1024  # SNPs that are floats at one time
 
 @dataclass(frozen=True)
 class Dosages:
-    """Some SNPs of a study, seen from one fold. Serves G-SMuRFS as its design."""
+    """Some SNPs, standardised on the samples `train`. Serves G-SMuRFS as its design matrix."""
 
-    study: Study
-    fold: Fold
+    genotypes: np.ndarray  # as in RoiData
+    train: np.ndarray
     snps: np.ndarray
     means: np.ndarray  # in alleles, over the training samples' calls
     deviations: np.ndarray  # A constant SNP's is taken as 1.
 
     @classmethod
-    def learn(cls, study: Study, fold: Fold, snps: np.ndarray) -> "Dosages":
-        training = np.zeros(study.codes.shape[1], np.uint8)
-        training[fold.train] = 1
-        return cls(study, fold, snps, *_moments(study.codes, snps, training, study.allele))
+    def learn(cls, genotypes: np.ndarray, snps: np.ndarray, train: np.ndarray) -> "Dosages":
+        if genotypes.dtype == np.uint8:
+            training = np.bincount(train, minlength=genotypes.shape[1]).astype(np.uint8)
+            return cls(genotypes, train, snps, *_moments(genotypes, snps, training, ALLELE))
+        values = np.ma.masked_invalid(genotypes[np.ix_(snps, train)])
+        means = values.mean(axis=1).filled(0)
+        deviations = (values - means[:, None]).filled(0).std(axis=1)
+        varies = values.ptp(axis=1).filled(0) > 0
+        return cls(genotypes, train, snps, means, np.where(varies, deviations, 1))
 
     def subset(self, features: np.ndarray | slice) -> "Dosages":
         parts = self.snps[features], self.means[features], self.deviations[features]
-        return Dosages(self.study, self.fold, *parts)
+        return Dosages(self.genotypes, self.train, *parts)
 
     def blocks(self) -> Iterator["Dosages"]:
         for start in range(0, len(self.snps), BLOCK):
@@ -40,17 +44,21 @@ class Dosages:
     def of(self, samples: np.ndarray, dtype: type = np.float64) -> np.ndarray:
         """Standardised dosages, SNPs by `samples`. A missing call is zero."""
         out: np.ndarray = np.empty((len(self.snps), len(samples)), dtype)
-        means, deviations = self.means * self.study.allele, self.deviations * self.study.allele
-        _standardise(self.study.codes, self.snps, samples, means, deviations, out)
+        if self.genotypes.dtype == np.uint8:
+            means, deviations = self.means * ALLELE, self.deviations * ALLELE
+            _standardise(self.genotypes, self.snps, samples, means, deviations, out)
+        else:
+            values = self.genotypes[np.ix_(self.snps, samples)]
+            out[:] = np.nan_to_num((values - self.means[:, None]) / self.deviations[:, None])
         return out
 
     def rows(self, features: np.ndarray) -> np.ndarray:
-        return self.subset(features).of(self.fold.train)
+        return self.subset(features).of(self.train)
 
     def product_norms(self, residuals: np.ndarray) -> np.ndarray:
         """In single precision, whose error of about 1e-7 is below the solver's tolerance."""
         singles = residuals.astype(np.float32)
-        products = (block.of(self.fold.train, np.float32) @ singles for block in self.blocks())
+        products = (block.of(self.train, np.float32) @ singles for block in self.blocks())
         return np.concatenate([row_norms(product.astype(float)) for product in products])
 
 

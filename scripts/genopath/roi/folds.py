@@ -1,55 +1,90 @@
-"""How samples are dealt into folds. Relatives stay together, or each would give the other away."""
+"""A cross-validation fold, with its ROIs adjusted as learned on its training samples."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from genopath.errors import UserError
-from genopath.roi.study import Study
-from genopath.seeds import generator
+from genopath.roi.data import ALL, RoiData
+from genopath.roi.dosages import Dosages
+from genopath.roi.split import Split
+from genopath.stats.null_model import NullModel
+
+
+@dataclass(frozen=True)
+class AdjustedRois:
+    """An ROI's value is its mean + the covariates' effect + its scale × its target."""
+
+    train: np.ndarray  # targets, as samples by ROIs, NaN where missing
+    test: np.ndarray
+    means: np.ndarray
+    scales: np.ndarray
+    covariate_effects: np.ndarray  # on the test samples
 
 
 @dataclass(frozen=True)
 class Fold:
-    """Samples to learn from and samples to score, with the terms that ROIs are adjusted for."""
+    """Training and test samples, and the inner folds of the training samples that tune models."""
 
+    data: RoiData
+    split: Split
     train: np.ndarray
     test: np.ndarray
-    terms: np.ndarray  # every sample's covariates, then its ancestry as learnt on `train`
-    families: np.ndarray  # every sample's
+    inner: tuple["Fold", ...] = ()
 
-    def inner(self, study: Study, count: int, seed: int) -> list["Fold"]:
-        """Folds within the training samples, for tuning."""
-        parts = deal(study, self.train, self.families, count, seed, "inner_folds")
-        return [replace(self, train=np.setdiff1d(self.train, part), test=part) for part in parts]
+    @classmethod
+    def of(cls, data: RoiData, split: Split, name: str = ALL) -> "Fold":
+        """`name` counts from 1, or is `all` to hold out nothing."""
+        number = 0 if name == ALL else int(name)
+        parts = split.inner_folds[number]
+        train = np.flatnonzero(parts)
+        fold = cls(data, split, train, np.setdiff1d(np.flatnonzero(split.folds), train))
+        tests = (np.flatnonzero(parts == part) for part in range(1, parts.max() + 1))
+        inner = tuple(replace(fold, train=np.setdiff1d(train, test), test=test) for test in tests)
+        return replace(fold, inner=inner)
+
+    @property
+    def with_inner(self) -> list["Fold"]:
+        return [self, *self.inner]
+
+    def dosages(self, snps: np.ndarray) -> Dosages:
+        return Dosages.learn(self.data.genotypes, snps, self.train)
+
+    @cached_property
+    def targets(self) -> AdjustedRois:
+        """Each ROI regressed on covariates and ancestry, in the training samples that have it."""
+        values, terms = self.data.values, np.hstack([self.data.covariates, self.split.axes])
+        means, scales = np.zeros(values.shape[1]), np.ones(values.shape[1])
+        effects = np.zeros_like(values)
+        for observed, rois in missing_patterns(values[self.train]):
+            samples = self.train[observed]
+            known, covariates = values[np.ix_(samples, rois)], _standardised(terms, samples).T
+            means[rois] = known.mean(axis=0)
+            null = NullModel(covariates[:, samples])
+            effects[:, rois] = null.predicted((known - means[rois]).T, covariates).T
+            spread = (known - effects[np.ix_(samples, rois)]).std(axis=0)
+            # Where nothing is left but rounding, scaling it up would pass it off as signal.
+            scales[rois] = np.where(spread > 1e-9 * abs(known).max(axis=0), spread, 0)
+        left = (values - means - effects) / np.where(scales > 0, scales, np.inf)
+        return AdjustedRois(left[self.train], left[self.test], means, scales, effects[self.test])
 
 
-def number_families(relatives: np.ndarray, samples: int, largest: int) -> np.ndarray:
-    """Each sample's family, from rows of (sample, sample, coefficient of relationship).
-
-    The closest pairs are joined first. Cousins can chain a whole cohort together, so no family
-    grows past `largest`.
-    """
-    families = np.arange(samples)
-    members = {sample: [sample] for sample in range(samples)}
-    for pair in relatives[np.argsort(-relatives[:, 2].round(9), kind="stable"), :2].astype(int):
-        one, other = sorted(families[pair])
-        if one != other and len(members[one]) + len(members[other]) <= largest:
-            families[members[other]] = one
-            members[one] += members.pop(other)
-    return families
+def missing_patterns(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each set of observed rows that is not empty, with the columns that share it."""
+    patterns, which = np.unique(~np.isnan(values.T), axis=0, return_inverse=True)
+    for index, observed in enumerate(patterns):
+        if observed.any():
+            yield observed, np.flatnonzero(which == index)
 
 
-def deal(
-    study: Study, samples: np.ndarray, families: np.ndarray, count: int, seed: int, key: str
-) -> list[np.ndarray]:
-    """Split `samples` evenly by whole families, by lots that depend on their IDs alone."""
-    if count > len(samples):
-        raise UserError(f"roi.{key} is {count}, but there are {len(samples)} samples. Lower it.")
-    names, family, sizes = np.unique(families[samples], return_inverse=True, return_counts=True)
-    lots = [generator(seed, "roi", key, study.samples[name]).random() for name in names]
-    parts, filled = np.empty(len(names), int), np.zeros(count, int)
-    for f in np.lexsort((np.array(lots), -sizes)):
-        parts[f] = filled.argmin()
-        filled[parts[f]] += sizes[f]
-    return [samples[parts[family] == part] for part in range(count)]
+def squared_errors(predicted: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Summed over the samples (the last axis but one) that have each ROI."""
+    return np.nansum((predicted - targets) ** 2, axis=-2)
+
+
+def _standardised(terms: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """A term that is constant among `samples` becomes zero."""
+    known = terms[samples]
+    spread = np.where(np.ptp(known, axis=0) > 0, known.std(axis=0), np.inf)
+    return (terms - known.mean(axis=0)) / spread

@@ -38,7 +38,7 @@ class KernelRegression:
 
 
 @dataclass(frozen=True)
-class Regressions:
+class RoiRegressions:
     support: np.ndarray  # support vectors by SNPs
     rois: list[KernelRegression]
 

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from genopath.roi.model import Variant
+from genopath.roi.model import ModelVariant
 
 Alleles = tuple[str | None, str | None]  # the counted one first
 _COMPLEMENT = {"A": "T", "T": "A", "C": "G", "G": "C"}
@@ -26,7 +26,7 @@ FREQUENCY = "at the other allele's frequency"
 
 
 @dataclass(frozen=True)
-class Match:
+class VariantMatch:
     row: int = -1  # among the new variants
     swapped: bool = False  # The file counts the other allele.
     flipped: bool = False  # The file gives the other strand.
@@ -34,7 +34,7 @@ class Match:
     fault: str | None = None  # why the variant is left out
 
 
-def match_variants(variants: list[Variant], new: pd.DataFrame) -> list[Match]:
+def match_variants(variants: list[ModelVariant], new: pd.DataFrame) -> list[VariantMatch]:
     """By ID, and failing that by position and alleles."""
     new = new.reset_index(drop=True)
     positions = [variant.pos for variant in variants if variant.pos is not None]
@@ -47,7 +47,10 @@ def match_variants(variants: list[Variant], new: pd.DataFrame) -> list[Match]:
 
 
 def read_dosages(
-    variants: list[Variant], matches: list[Match], blocks: Iterable[np.ndarray], n_samples: int
+    variants: list[ModelVariant],
+    matches: list[VariantMatch],
+    blocks: Iterable[np.ndarray],
+    n_samples: int,
 ) -> tuple[np.ndarray, list[str | None]]:
     """Samples by variants in the model's coding, NaN where unknown, and each variant's fault."""
     rows = np.array([match.row for match in matches])
@@ -67,12 +70,12 @@ def read_dosages(
     return dosages.T, faults
 
 
-def _match(variant: Variant, near: pd.DataFrame) -> Match:
+def _match(variant: ModelVariant, near: pd.DataFrame) -> VariantMatch:
     ours = (variant.effect_allele, variant.other_allele)
     fault = ABSENT
     for row, *theirs in _alleles(near[near["snp"] == variant.snp]):
         if not any(ours) and not any(theirs):
-            return Match(row)
+            return VariantMatch(row)
         fault = OTHER_ALLELES if any(ours) and any(theirs) else UNNAMED
         if fault == OTHER_ALLELES and (match := _orient(row, ours, (theirs[0], theirs[1]))):
             return match
@@ -81,20 +84,20 @@ def _match(variant: Variant, near: pd.DataFrame) -> Match:
         match = _orient(row, ours, (theirs[0], theirs[1])) if all([*ours, *theirs]) else None
         if match and not match.flipped:
             return match
-    return Match(fault=fault)
+    return VariantMatch(fault=fault)
 
 
 def _alleles(variants: pd.DataFrame) -> Iterable[tuple]:
     return variants[["effect_allele", "other_allele"]].itertuples(name=None)
 
 
-def _orient(row: int, ours: Alleles, theirs: Alleles) -> Match | None:
+def _orient(row: int, ours: Alleles, theirs: Alleles) -> VariantMatch | None:
     """The first reading of their alleles that agrees with ours. It is proven if no other does."""
     readings = []
     for flipped, swapped in product([False, True], repeat=2):
         alleles = [_COMPLEMENT.get(a.upper(), "?") if a and flipped else a for a in theirs]
         if _agree(ours, alleles[::-1] if swapped else alleles):
-            readings.append(Match(row, swapped, flipped))
+            readings.append(VariantMatch(row, swapped, flipped))
     if not readings:
         return None
     return replace(readings[0], proven=len({reading.swapped for reading in readings}) == 1)
@@ -109,7 +112,7 @@ def _agree(ours: Alleles, theirs: list[str | None]) -> bool:
     )
 
 
-def _fault_in_calls(variant: Variant, match: Match, dosage: np.ndarray) -> str | None:
+def _fault_in_calls(variant: ModelVariant, match: VariantMatch, dosage: np.ndarray) -> str | None:
     called = dosage[~np.isnan(dosage)]
     if not len(called):
         return UNCALLED

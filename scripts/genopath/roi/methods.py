@@ -1,4 +1,4 @@
-"""The methods that the paper compares, and the numbers of SNPs that they are compared at."""
+"""The methods that the paper compares."""
 
 from genopath.errors import UserError
 
@@ -33,7 +33,3 @@ def possible_methods(groupings: list[str], has_genes: bool) -> list[str]:
             "Give genes or snp_groups, or add cluster or ld to roi.groupings."
         )
     return [method for method in wanted_methods(groupings) if has_genes or method not in NEED_GENES]
-
-
-def sizes(n_snps: list[int], available: int) -> list[int]:
-    return sorted({min(size, available) for size in n_snps})

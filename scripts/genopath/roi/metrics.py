@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from genopath.roi.study import ALL
+from genopath.roi.data import ALL
 
 METRICS = ["mae", "rmse", "meae", "mape", "r2", "rmspe"]
 KEYS = ["method", "n_snps", "roi"]

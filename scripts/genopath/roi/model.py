@@ -9,14 +9,14 @@ import numpy as np
 
 from genopath.errors import UserError
 from genopath.files import atomic
-from genopath.roi.kernels import KERNELS, LINEAR, KernelRegression, Regressions
+from genopath.roi.kernels import KERNELS, LINEAR, KernelRegression, RoiRegressions
 
 FORMAT = "genopath-roi-model"
 VERSION = 1
 
 
 @dataclass(frozen=True)
-class Variant:
+class ModelVariant:
     snp: str
     chrom: str | None
     pos: int | None
@@ -29,7 +29,7 @@ class Variant:
 
 
 @dataclass(frozen=True)
-class Roi:
+class ModelRoi:
     name: str
     mean: float
     scale: float
@@ -37,12 +37,12 @@ class Roi:
 
 
 @dataclass(frozen=True)
-class Model:
+class RoiModel:
     method: str
     beats_mean: bool
-    variants: list[Variant]
-    rois: list[Roi]
-    regressions: Regressions
+    variants: list[ModelVariant]
+    rois: list[ModelRoi]
+    regressions: RoiRegressions
 
     def predict(self, dosages: np.ndarray) -> np.ndarray:
         """Samples by ROIs at the cohort's mean covariates, from samples by variants (or NaN)."""
@@ -62,13 +62,13 @@ class Model:
         return np.array([variant.importance for variant in self.variants])
 
 
-def write_model(model: Model, path: Path) -> None:
+def write_model(model: RoiModel, path: Path) -> None:
     document = {"format": FORMAT, "version": VERSION, **asdict(model)}
     with atomic(path) as partial:
         partial.write_text(json.dumps(document, allow_nan=False, default=np.ndarray.tolist) + "\n")
 
 
-def read_model(path: Path) -> Model:
+def read_model(path: Path) -> RoiModel:
     fix = "Give the roi/model.json that a run wrote."
     try:
         document = json.loads(path.read_bytes())
@@ -87,9 +87,9 @@ def read_model(path: Path) -> Model:
         raise UserError(f"{path} is damaged ({type(error).__name__}: {error}). {fix}") from None
 
 
-def _parse(document: dict[str, Any]) -> Model:
-    variants = [Variant(**fields) for fields in document["variants"]]
-    rois = [Roi(**fields) for fields in document["rois"]]
+def _parse(document: dict[str, Any]) -> RoiModel:
+    variants = [ModelVariant(**fields) for fields in document["variants"]]
+    rois = [ModelRoi(**fields) for fields in document["rois"]]
     support = np.array(document["regressions"]["support"], float).reshape(-1, len(variants))
     regressions = [
         KernelRegression(**{**fields, "coefficients": np.array(fields["coefficients"], float)})
@@ -99,12 +99,12 @@ def _parse(document: dict[str, Any]) -> Model:
         expected = len(variants) if regression.kernel == LINEAR else len(support)
         if regression.kernel not in KERNELS or regression.coefficients.shape != (expected,):
             raise ValueError(f"the kernel and coefficients of {roi.name} do not fit")
-    model = Model(
+    model = RoiModel(
         document["method"],
         document["beats_mean"],
         variants,
         rois,
-        Regressions(support, regressions),
+        RoiRegressions(support, regressions),
     )
     if not all(v.deviation > 0 and v.importance >= 0 and v.sign in (1, -1) for v in variants):
         raise ValueError("a variant's deviation, importance or sign is out of range")

@@ -1,4 +1,4 @@
-"""What stage 2 hands to stage 3."""
+"""The SNPs that stage 2 ranks, and the top ones that stage 3 predicts from."""
 
 from dataclasses import dataclass, replace
 
@@ -6,29 +6,28 @@ import numpy as np
 
 from genopath.roi.dosages import Dosages
 from genopath.roi.folds import Fold
-from genopath.roi.study import Study
 
 
 @dataclass(frozen=True)
-class Panel:
+class TopSnps:
     """The SNPs that a model predicts from, and how much each counts. The mean importance is 1."""
 
     snps: np.ndarray
     importances: np.ndarray
 
-    def dosages(self, study: Study, fold: Fold) -> Dosages:
+    def dosages(self, fold: Fold) -> Dosages:
         """With each SNP's variance set to its importance.
 
         That is the prior that the penalty implies (D̃⁻¹ in the paper's equation 17). Without it,
         the many SNPs that entered by chance would drown the few that matter.
         """
-        dosages = Dosages.learn(study, fold, self.snps)
+        dosages = fold.dosages(self.snps)
         with np.errstate(divide="ignore"):
             return replace(dosages, deviations=dosages.deviations / np.sqrt(self.importances))
 
-    def features(self, study: Study, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
+    def features(self, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
         """Of the training and the test samples, as samples by SNPs."""
-        dosages = self.dosages(study, fold)
+        dosages = self.dosages(fold)
         return dosages.of(fold.train).T, dosages.of(fold.test).T
 
 
@@ -54,11 +53,11 @@ class Ranking:
         """The fold's own SNPs that have a weight."""
         return self.snps[0, : np.count_nonzero(self.importances[0])]
 
-    def panels(self, size: int) -> list[Panel]:
+    def top(self, size: int) -> list[TopSnps]:
         """Up to `size` SNPs from each row. A row with none gives one SNP of no importance."""
-        panels = []
+        tops = []
         for snps, importances in zip(self.snps, self.importances, strict=True):
             count = max(1, np.count_nonzero(importances[:size]))
             top = importances[:count]
-            panels.append(Panel(snps[:count], top / (top.mean() or 1)))
-        return panels
+            tops.append(TopSnps(snps[:count], top / (top.mean() or 1)))
+        return tops

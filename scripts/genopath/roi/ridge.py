@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from genopath.roi.dosages import Dosages
-from genopath.roi.ranking import Panel
-from genopath.roi.targets import missing_patterns, squared_errors
-from genopath.roi.views import Nest, View
+from genopath.roi.folds import Fold, missing_patterns, squared_errors
+from genopath.roi.ranking import TopSnps
 
 # Penalties per SNP. The best is about (1 − h²) / h², if the SNPs explain the share h².
 PENALTIES = np.logspace(4, -2, 13)
@@ -37,11 +36,10 @@ class Spectrum:
         return self.train.T @ np.nan_to_num(targets) / divisors[:, :, None]
 
 
-def decompose(dosages: Dosages) -> Spectrum:
+def decompose(dosages: Dosages, held_out: np.ndarray) -> Spectrum:
     """Work in the smaller of the two dimensions, so that many SNPs make no large matrix."""
-    fold, n_snps = dosages.fold, len(dosages.snps)
-    n = len(fold.train)
-    samples = np.concatenate([fold.train, fold.test])
+    n_snps, n = len(dosages.snps), len(dosages.train)
+    samples = np.concatenate([dosages.train, held_out])
     if n_snps <= n:
         train, test = np.hsplit(dosages.of(samples), [n])
         values, vectors = _eigenpairs(train @ train.T)
@@ -55,22 +53,21 @@ def decompose(dosages: Dosages) -> Spectrum:
     return Spectrum(values, vectors, kernel[n:, :n] @ vectors, n_snps)
 
 
-def predict_linear(nest: Nest, panels: list[Panel], penalties: np.ndarray) -> np.ndarray:
+def predict_linear(fold: Fold, tops: list[TopSnps], penalties: np.ndarray) -> np.ndarray:
     """The test samples' targets, each ROI at the inner folds' best penalty."""
     outer, *inner = (
-        _predictions(view, panel, penalties) for view, panel in zip(nest.views, panels, strict=True)
+        _predictions(each, top, penalties) for each, top in zip(fold.with_inner, tops, strict=True)
     )
-    errors = sum(map(squared_errors, inner, (view.targets.test for view in nest.inner)))
+    errors = sum(map(squared_errors, inner, (each.targets.test for each in fold.inner)))
     return np.take_along_axis(outer, np.argmin(errors, axis=0)[None, None], axis=0)[0]
 
 
-def _predictions(view: View, panel: Panel, penalties: np.ndarray) -> np.ndarray:
+def _predictions(fold: Fold, top: TopSnps, penalties: np.ndarray) -> np.ndarray:
     """Each ROI is fitted on the samples that have it."""
-    predictions = np.zeros((len(penalties), *view.targets.test.shape))
-    for observed, rois in missing_patterns(view.targets.train):
-        fold = replace(view.fold, train=view.fold.train[observed])
-        spectrum = decompose(panel.dosages(view.study, fold))
-        targets = view.targets.train[np.ix_(observed, rois)]
+    predictions = np.zeros((len(penalties), *fold.targets.test.shape))
+    for observed, rois in missing_patterns(fold.targets.train):
+        spectrum = decompose(top.dosages(replace(fold, train=fold.train[observed])), fold.test)
+        targets = fold.targets.train[np.ix_(observed, rois)]
         predictions[:, :, rois] = spectrum.predict(targets, penalties)
     return predictions
 

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from genopath.roi import ridge
 from genopath.roi.cluster import Clustering
+from genopath.roi.data import number_groups
 from genopath.roi.dosages import Dosages
+from genopath.roi.folds import Fold, squared_errors
+from genopath.roi.methods import possible_methods
 from genopath.roi.ranking import Ranking
-from genopath.roi.targets import Targets, squared_errors
-from genopath.roi.views import Nest
 from genopath.solvers.gsmurfs import Dense, Fit, Penalty, Solver, entry_levels, row_norms
 
 RATIOS = (0.1, 0.5, 2.0)  # γ₁ / γ₂
@@ -21,8 +23,13 @@ TUNING_TOLERANCE = 1e-5
 
 
 def rank_snps(
-    nest: Nest, clustering: Clustering, genes: np.ndarray, methods: list[str], top: int
+    fold: Fold, clustering: Clustering, gene_names: pd.Series, groupings: list[str], top: int
 ) -> dict[str, Ranking]:
+    """Each method's `top` SNPs. `gene_names` has each SNP's gene group, or none."""
+    methods, genes = (
+        possible_methods(groupings, gene_names.notna().any()),
+        number_groups(gene_names),
+    )
     every, kept = np.arange(len(genes)), clustering.kept
     sparse = {
         "mtfl": (every, every, (0.0,)),
@@ -31,27 +38,27 @@ def rank_snps(
         "three_stage_cluster": (kept, clustering.clusters, RATIOS),
         "three_stage_ld": (kept, clustering.ld_blocks, RATIOS),
     }
-    rankings = rank_dense(nest, every, top)
+    rankings = rank_dense(fold, every, top)
     for method, (snps, groups, ratios) in sparse.items():
         if method in methods:
-            rankings[method] = rank_sparse(nest, snps, groups[snps], ratios, top)
+            rankings[method] = rank_sparse(fold, snps, groups[snps], ratios, top)
     return rankings
 
 
-def rank_dense(nest: Nest, snps: np.ndarray, top: int) -> dict[str, Ranking]:
+def rank_dense(fold: Fold, snps: np.ndarray, top: int) -> dict[str, Ranking]:
     """By ridge and by least squares, on every SNP at once. A missing ROI counts as its mean."""
-    designs = [view.dosages(snps) for view in nest.views]
-    spectra = [ridge.decompose(dosages) for dosages in designs]
+    folds, designs = fold.with_inner, [each.dosages(snps) for each in fold.with_inner]
+    spectra = [ridge.decompose(x, each.test) for x, each in zip(designs, folds, strict=True)]
     errors = sum(
-        squared_errors(spectrum.predict(view.targets.train, ridge.PENALTIES), view.targets.test)
-        for view, spectrum in zip(nest.inner, spectra[1:], strict=True)
+        squared_errors(spectrum.predict(each.targets.train, ridge.PENALTIES), each.targets.test)
+        for each, spectrum in zip(fold.inner, spectra[1:], strict=True)
     )
     tuned = ridge.PENALTIES[np.sum(errors, axis=1).argmin()]
     rankings = {}
     for method, penalty in {"ridge": tuned, "multivariate": 0.0}.items():
         orders, weights = [], []
-        for view, dosages, spectrum in zip(nest.views, designs, spectra, strict=True):
-            duals = spectrum.duals(view.targets.train, penalty)
+        for each, dosages, spectrum in zip(folds, designs, spectra, strict=True):
+            duals = spectrum.duals(each.targets.train, penalty)
             orders.append(np.argsort(-dosages.product_norms(duals), kind="stable")[:top])
             weights.append(dosages.rows(orders[-1]) @ duals)
         rankings[method] = Ranking(snps[orders], np.ones(np.shape(orders)), weights[0], len(snps))
@@ -59,19 +66,17 @@ def rank_dense(nest: Nest, snps: np.ndarray, top: int) -> dict[str, Ranking]:
 
 
 def rank_sparse(
-    nest: Nest, snps: np.ndarray, groups: np.ndarray, ratios: tuple[float, ...], top: int
+    fold: Fold, snps: np.ndarray, groups: np.ndarray, ratios: tuple[float, ...], top: int
 ) -> Ranking:
     """By G-SMuRFS, at the best penalty along any of the `ratios`."""
-    n = len(nest.outer.fold.train)
-    outer, *inner = (
-        _Problem.of(view.dosages(snps), view.targets, groups, n) for view in nest.views
-    )
+    n = len(fold.train)
+    outer, *inner = (SparseProblem.of(each, snps, groups, n) for each in fold.with_inner)
     paths = [_search(outer, inner, Penalty(ratio, 1.0)) for ratio in ratios]
     _, penalty = min(paths, key=lambda path: path[0])
     fits = [problem.solve(penalty) for problem in [outer, *inner]]
     width = min(top, len(snps))
     orders = np.zeros((len(fits), width), np.intp)
-    weights = np.zeros((len(fits), width, len(nest.outer.study.rois)))
+    weights = np.zeros((len(fits), width, len(fold.data.rois)))
     for fit, order, rows in zip(fits, orders, weights, strict=True):
         best = np.lexsort((fit.features, -row_norms(fit.weights)))[:width]
         order[: len(best)], rows[: len(best)] = fit.features[best], fit.weights[best]
@@ -87,40 +92,45 @@ def rank_sparse(
 
 
 @dataclass(frozen=True)
-class _Problem:
+class SparseProblem:
+    """G-SMuRFS on one fold's training samples."""
+
+    fold: Fold
     dosages: Dosages
-    targets: Targets
     groups: np.ndarray
     norms: np.ndarray  # of the rows of XᵀY
     scale: float  # Noise in XᵀY grows as √n, so penalties on fewer samples shrink as much.
 
     @classmethod
-    def of(cls, dosages: Dosages, targets: Targets, groups: np.ndarray, n: int) -> "_Problem":
-        norms = dosages.product_norms(np.nan_to_num(targets.train))
-        return cls(dosages, targets, groups, norms, np.sqrt(len(targets.train) / n))
+    def of(cls, fold: Fold, snps: np.ndarray, groups: np.ndarray, n: int) -> "SparseProblem":
+        dosages = fold.dosages(snps)
+        norms = dosages.product_norms(np.nan_to_num(fold.targets.train))
+        return cls(fold, dosages, groups, norms, np.sqrt(len(fold.train) / n))
 
     def pool(self, shape: Penalty) -> tuple[np.ndarray, Solver]:
         """The likeliest SNPs, and a solver on them alone."""
         levels = entry_levels(self.norms, self.groups, shape)
         pool = np.lexsort((-self.norms, -levels))[:POOL]
         groups = np.unique(self.groups[pool], return_inverse=True)[1]
-        return pool, Solver(Dense(self.dosages.rows(pool)), self.targets.train, groups)
+        return pool, Solver(Dense(self.dosages.rows(pool)), self.fold.targets.train, groups)
 
     def test_error(self, features: np.ndarray, weights: np.ndarray) -> float:
-        predicted = self.dosages.subset(features).of(self.dosages.fold.test).T @ weights
-        return squared_errors(predicted, self.targets.test).sum()
+        predicted = self.dosages.subset(features).of(self.fold.test).T @ weights
+        return squared_errors(predicted, self.fold.targets.test).sum()
 
     def solve(self, penalty: Penalty) -> Fit:
         """On every SNP, starting from the solution on the pool."""
         penalty = penalty.times(self.scale)
         pool, small = self.pool(penalty)
         guess = small.solve(penalty, TUNING_TOLERANCE)
-        solver = Solver(self.dosages, self.targets.train, self.groups, self.norms)
+        solver = Solver(self.dosages, self.fold.targets.train, self.groups, self.norms)
         solver.start_from(pool[guess.features], guess.weights)
         return solver.solve(penalty)
 
 
-def _search(outer: _Problem, inner: list[_Problem], shape: Penalty) -> tuple[float, Penalty]:
+def _search(
+    outer: SparseProblem, inner: list[SparseProblem], shape: Penalty
+) -> tuple[float, Penalty]:
     """The least inner error along multiples of `shape`, and the penalty that gave it."""
     largest = entry_levels(outer.norms, outer.groups, shape).max() or 1.0
     pools = [problem.pool(shape) for problem in inner]

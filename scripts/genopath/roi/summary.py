@@ -1,15 +1,19 @@
-"""What the comparison found, as facts and in plain words."""
+"""The findings of the analysis, for summary.json and summary.txt."""
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from genopath.roi.methods import THREE_STAGE
-from genopath.roi.study import ALL
+from genopath.data.store import Store
+from genopath.roi.data import ALL, RoiData, samples_needed
+from genopath.roi.methods import THREE_STAGE, wanted_methods
+from genopath.roi.split import Split
+from genopath.stats.ancestry import can_split
 
 
 @dataclass(frozen=True)
-class Score:
+class ModelScore:
     """A model's held-out R², averaged over ROIs, and its spread over folds."""
 
     method: str
@@ -25,7 +29,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Setting:
+class RoiSetup:
     """What went into the comparison."""
 
     samples: int
@@ -39,14 +43,31 @@ class Setting:
     skipped_rois: list[str]
     samples_needed: int
 
+    @classmethod
+    def of(cls, store: Store, split: Split, groupings: list[str], run: np.ndarray) -> "RoiSetup":
+        """`run` names the methods that were compared."""
+        data, folds = RoiData.from_store(store), int(split.folds.max())
+        return cls(
+            samples=len(data.measured),
+            snps=len(data.genotypes),
+            rois=len(data.rois),
+            folds=folds,
+            covariates=store.covariates.names,
+            ancestry_axes=[split.axes.shape[1]] * folds if can_split(data.chromosomes) else None,
+            families=int((np.bincount(split.families[data.measured]) > 1).sum()),
+            skipped_methods=[method for method in wanted_methods(groupings) if method not in run],
+            skipped_rois=sorted(set(store.rois.names) - set(data.rois)),
+            samples_needed=samples_needed(data.covariates.shape[1]),
+        )
+
 
 @dataclass(frozen=True)
-class Summary:
-    setting: Setting
+class RoiSummary:
+    setting: RoiSetup
     beats_mean: bool  # whether any model does, on average or for one ROI
     predictable_rois: list[str]
-    best: Score
-    final: Score  # the best three-stage model, which is refitted on all samples
+    best: ModelScore
+    final: ModelScore  # the best three-stage model, which is refitted on all samples
 
     def sentences(self) -> list[str]:
         return [*self._verdict(), *_describe(self.setting)]
@@ -71,10 +92,10 @@ class Summary:
         return [*lines, f"The final model is {self.final}.{doubt}"]
 
 
-def summarise(metrics: pd.DataFrame, setting: Setting) -> Summary:
+def summarise(metrics: pd.DataFrame, setting: RoiSetup) -> RoiSummary:
     overall = metrics[(metrics["roi"] == ALL) & (metrics["n_snps"] > 0)]
     winners = metrics.loc[metrics["beats_mean"], "roi"]
-    return Summary(
+    return RoiSummary(
         setting,
         beats_mean=not winners.empty,
         predictable_rois=sorted(set(winners) - {ALL}),
@@ -83,14 +104,14 @@ def summarise(metrics: pd.DataFrame, setting: Setting) -> Summary:
     )
 
 
-def _best(overall: pd.DataFrame) -> Score:
+def _best(overall: pd.DataFrame) -> ModelScore:
     """Of the models that beat the mean, or else of all, the one with the highest R²."""
     row = overall.sort_values(["beats_mean", "r2"], ascending=False, kind="stable").iloc[0]
     r2, spread = (None if pd.isna(row[name]) else float(row[name]) for name in ("r2", "r2_sd"))
-    return Score(row["method"], int(row["n_snps"]), r2, spread, bool(row["beats_mean"]))
+    return ModelScore(row["method"], int(row["n_snps"]), r2, spread, bool(row["beats_mean"]))
 
 
-def _describe(setting: Setting) -> list[str]:
+def _describe(setting: RoiSetup) -> list[str]:
     lines = [
         f"Scores come from {setting.folds}-fold cross-validation of {setting.samples} samples, "
         f"{_count(setting.snps, 'distinct SNP')} and {_count(setting.rois, 'ROI')}."
@@ -121,7 +142,7 @@ def _ancestry(axes: list[int] | None) -> str:
         )
     if not any(axes):
         return "The genotypes show no ancestry axis to adjust for."
-    return f"ROIs are adjusted for ancestry (axes in each fold: {', '.join(map(str, axes))})."
+    return f"ROIs are adjusted for ancestry (axes: {axes[0]})."
 
 
 def _count(number: int, noun: str) -> str:

@@ -3,13 +3,30 @@
 import numpy as np
 import pandas as pd
 
+from genopath.data.store import Store
 from genopath.roi.cluster import Clustering
+from genopath.roi.data import ALL, snps_with_genes
+from genopath.roi.folds import Fold
 from genopath.roi.methods import METHODS
 from genopath.roi.ranking import Ranking
 from genopath.roi.trees import made_merges
-from genopath.roi.views import View
 
 Rankings = dict[str, Ranking]  # by method
+
+
+def snp_tables(
+    store: Store, everyone: Fold, clusterings: list[Clustering], rankings: list[Rankings]
+) -> dict[str, pd.DataFrame]:
+    """Every table by name. Each list has an entry per fold, and last the one for all samples."""
+    markers, (*fold_trees, tree), (*folds, final) = snps_with_genes(store), clusterings, rankings
+    return {
+        "snps": snp_table(final, folds, markers),
+        "weights": weight_table(final, everyone, markers),
+        "tuning": tuning_table({str(k): each for k, each in enumerate(folds, 1)} | {ALL: final}),
+        "cophenetic": cophenetic_table(tree, fold_trees),
+        "dendrogram": dendrogram_table(tree, markers),
+        "clusters": cluster_table(tree, markers, store.markers),
+    }
 
 
 def snp_table(final: Rankings, folds: list[Rankings], markers: pd.DataFrame) -> pd.DataFrame:
@@ -24,19 +41,19 @@ def snp_table(final: Rankings, folds: list[Rankings], markers: pd.DataFrame) -> 
     return _by_method(tables)
 
 
-def weight_table(final: Rankings, view: View, markers: pd.DataFrame) -> pd.DataFrame:
+def weight_table(final: Rankings, fold: Fold, markers: pd.DataFrame) -> pd.DataFrame:
     tables = {}
     for method, ranking in final.items():
         snps, weights = ranking.chosen, ranking.weights[: len(ranking.chosen)]
-        per_allele = markers["sign"].to_numpy()[snps] / view.dosages(snps).deviations
+        per_allele = markers["sign"].to_numpy()[snps] / fold.dosages(snps).deviations
         signs = np.sign(per_allele)[:, None]
         tables[method] = pd.DataFrame(
             {
-                "rank": np.arange(1, len(snps) + 1).repeat(len(view.study.rois)),
-                "snp": markers["snp"].to_numpy()[snps].repeat(len(view.study.rois)),
-                "roi": view.study.rois * len(snps),
+                "rank": np.arange(1, len(snps) + 1).repeat(len(fold.data.rois)),
+                "snp": markers["snp"].to_numpy()[snps].repeat(len(fold.data.rois)),
+                "roi": fold.data.rois * len(snps),
                 "weight": (weights * signs).ravel(),
-                "effect": (weights * per_allele[:, None] * view.targets.scales).ravel(),
+                "effect": (weights * per_allele[:, None] * fold.targets.scales).ravel(),
             }
         )
     return _by_method(tables)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import squareform
 
-from genopath.roi.distances import Distance, Window
+from genopath.roi.distances import Distance, SnpWindow
 
 LINKAGES = ["single", "complete", "average", "centroid", "ward"]
 CUTS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
@@ -14,36 +14,36 @@ MAX_CLUSTER = 50  # SNPs; single linkage would otherwise chain most of a window 
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TreeMethod:
     linkage: str
     distance: Distance
 
-    def tree(self, window: Window) -> np.ndarray:
+    def tree(self, window: SnpWindow) -> np.ndarray:
         """SciPy's linkage matrix, which is empty for a single SNP."""
         distances = window.distances(self.distance)
         return linkage(distances, self.linkage) if len(distances) else np.empty((0, 4))
 
 
-def cophenetic_correlation(recipe: Recipe, windows: list[Window]) -> float:
+def cophenetic_correlation(method: TreeMethod, windows: list[SnpWindow]) -> float:
     """How well the tree's heights keep the distances, averaged over the windows that define it."""
     correlations = []
     for window in windows:
-        distances = window.distances(recipe.distance)
+        distances = window.distances(method.distance)
         if len(distances) > 1:
-            heights = cophenet(recipe.tree(window))
+            heights = cophenet(method.tree(window))
             if np.ptp(distances) > 0 and np.ptp(heights) > 0:
                 correlations.append(np.corrcoef(distances, heights)[0, 1])
     return float(np.mean(correlations)) if correlations else np.nan
 
 
-def best_cut(recipe: Recipe, windows: list[Window]) -> float:
+def best_cut(method: TreeMethod, windows: list[SnpWindow]) -> float:
     """The cut with the highest mean silhouette. Of equals, the one with the most clusters."""
     from sklearn.metrics import silhouette_score  # Later stages spare the second that it takes.
 
     scores = np.zeros(len(CUTS))
     for window in windows:
-        tree = recipe.tree(window)
-        distances = squareform(window.distances(recipe.distance))
+        tree = method.tree(window)
+        distances = squareform(window.distances(method.distance))
         for index, share in enumerate(CUTS):
             clusters = cut(tree, share)
             if 1 < clusters.max() + 1 < len(clusters):

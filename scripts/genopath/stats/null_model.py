@@ -33,6 +33,12 @@ class NullModel:
         """Each row less its least-squares fit on the covariates."""
         return values - values @ self.basis.T @ self.basis
 
+    def predicted(self, values: np.ndarray, covariates: np.ndarray) -> np.ndarray:
+        """That least-squares fit, at the `covariates` of other samples."""
+        n = self.covariates.shape[1]
+        subsets = Subsets.of([np.arange(n)], np.hstack([self.covariates, covariates]))
+        return values @ self.basis.T @ subsets.bases[0, : len(self.basis), n:]
+
     def standardised(self, values: np.ndarray) -> np.ndarray:
         """Adjusted, with unit variance. A row that the covariates explain wholly becomes zero."""
         residuals = self.adjusted(values)

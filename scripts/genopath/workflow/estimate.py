@@ -42,9 +42,9 @@ def _jobs(config: Config, sizes: Sizes) -> Iterator[tuple[int, costs.Cost]]:
         numbers["path_genes"] = int(bool(config["expression"]))
     if config["rois"]:
         folds = config["roi"]["folds"]
-        numbers |= dict.fromkeys(("roi_compile", "roi_metrics", "roi_tables", "roi_model"), 1)
-        numbers |= dict.fromkeys(("roi_split", "roi_cluster", "roi_select"), folds + 1)
-        numbers |= {"roi_predict": folds, "prepare": numbers["prepare"] + 1}
+        numbers |= dict.fromkeys(("roi_compile", "roi_split", "roi_metrics", "roi_tables"), 1)
+        numbers |= dict.fromkeys(("roi_cluster", "roi_select"), folds + 1)
+        numbers |= {"roi_predict": folds, "roi_model": 1, "prepare": numbers["prepare"] + 1}
     yield from ((number, cost[step]) for step, number in numbers.items() if number)
     for layer in fanout.layers(config, sizes).values():
         per_shard = {"tune": 1, "fit": layer.parts, "merge": 1, "score": 1}

@@ -9,21 +9,21 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from genopath.errors import UserError
-from genopath.roi.folds import deal, number_families
-from genopath.roi.groups import gene_of_each_snp, number_groups
-from genopath.roi.ranking import Panel
-from genopath.roi.study import usable_rois
-from genopath.roi.targets import adjust
+from genopath.roi.data import gene_of_each_snp, number_groups, usable_rois
+from genopath.roi.ranking import TopSnps
+from genopath.roi.split import assign_folds, number_families
 from tests.roi.studies import folds_of, make_study, planted
 
 
-def test_dosages_are_imputed_and_scaled_by_the_training_samples():
+@pytest.mark.parametrize("as_floats", [False, True])
+def test_dosages_are_imputed_and_scaled_by_the_training_samples(as_floats):
     calls, values = planted(0)
     calls[np.random.default_rng(0).random(calls.shape) < 0.1] = np.nan
     study = make_study(calls, values)
     fold = folds_of(study)[0]
     calls[fold.train, 7] = 1
-    features = Panel(np.arange(60), np.ones(60)).features(make_study(calls, values), fold)
+    data = replace(study, genotypes=calls.T) if as_floats else make_study(calls, values)
+    features = TopSnps(np.arange(60), np.ones(60)).features(replace(fold, data=data))
     reference = make_pipeline(SimpleImputer(), StandardScaler()).fit(calls[fold.train])
     for ours, samples in zip(features, (fold.train, fold.test), strict=True):
         np.testing.assert_allclose(ours, reference.transform(calls[samples]), atol=1e-12)
@@ -36,7 +36,7 @@ def test_each_roi_is_adjusted_on_the_training_samples_that_have_it():
     values[:60, 1] = np.nan
     study = make_study(calls, values, covariates)
     fold = folds_of(study)[0]
-    targets = adjust(study, fold)
+    targets = fold.targets
     known = fold.train[fold.train >= 60]
     scaled = covariates / [1, 1e6]
     expected = LinearRegression().fit(scaled[known], values[known, 1]).predict(scaled[fold.test])
@@ -47,30 +47,32 @@ def test_each_roi_is_adjusted_on_the_training_samples_that_have_it():
 def test_an_roi_that_the_covariates_explain_in_full_leaves_no_target():
     calls, values = planted(0)
     study = make_study(calls, values, 3 * values[:, :1] + 1)
-    assert not adjust(study, folds_of(study)[0]).train[:, 0].any()
+    assert not folds_of(study)[0].targets.train[:, 0].any()
 
 
 def test_folds_are_even_and_follow_the_ids_not_their_order():
     study = make_study(*planted(0))
     everyone = np.arange(200)
     backwards = replace(study, samples=study.samples[::-1])
-    parts, others = (deal(each, everyone, everyone, 3, 1, "folds") for each in (study, backwards))
-    assert [len(part) for part in parts] == [67, 67, 66]
-    assert [set(part) for part in parts] == [set(199 - part) for part in others]
+    parts, others = (
+        assign_folds(each, everyone, everyone, 3, 1, "folds") for each in (study, backwards)
+    )
+    assert list(np.bincount(parts)) == [0, 67, 67, 66]
+    assert list(parts) == list(others[::-1])
 
 
 def test_families_stay_whole_and_a_chain_of_cousins_breaks_at_its_weakest_links():
     chain = np.c_[np.arange(199), np.arange(1, 200), np.where(np.arange(199) % 4 == 3, 0.12, 0.5)]
     families = number_families(chain, 200, largest=7)
-    parts = deal(make_study(*planted(0)), np.arange(200), families, 3, 1, "folds")
+    parts = assign_folds(make_study(*planted(0)), np.arange(200), families, 3, 1, "folds")
     assert list(families) == list(np.arange(200) // 4 * 4)
-    assert [len(part) for part in parts] == [68, 68, 64]
-    assert sum(len(set(families[part])) for part in parts) == 50
+    assert list(np.bincount(parts)) == [0, 68, 68, 64]
+    assert len(set(zip(families, parts, strict=True))) == 50
 
 
 def test_more_folds_than_samples_is_refused():
     with pytest.raises(UserError, match="roi.folds is 201, but there are 200 samples"):
-        deal(make_study(*planted(0)), np.arange(200), np.arange(200), 201, 1, "folds")
+        assign_folds(make_study(*planted(0)), np.arange(200), np.arange(200), 201, 1, "folds")
 
 
 def test_constant_and_sparse_rois_are_left_out():
