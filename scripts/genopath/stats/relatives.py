@@ -1,46 +1,88 @@
-"""Correlation between relatives, which a null output must have as much of as the real one."""
+"""A kinship matrix with a block for each family, and the algebra of the mixed model.
 
+A target's correlation matrix is R = h²K + (1 − h²)I. Each block of K is eigendecomposed once, so
+any power of R costs two products per family, and samples without relatives cost nothing.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-HERITABILITIES = np.linspace(0, 0.95, 20)
+MAX_HERITABILITY = 0.95
 
 
 @dataclass(frozen=True)
 class Relatives:
-    """A sparse relationship matrix K, as `vectors` diag(`values`) `vectors`ᵀ."""
+    """K among some samples. Families of equal size are stacked, with an entry per size."""
 
-    values: np.ndarray
-    vectors: sparse.csr_array
+    members: list[np.ndarray]  # families by members, as positions among the samples
+    vectors: list[np.ndarray]  # families by members by eigenvectors
+    values: np.ndarray  # an eigenvalue per sample, which is 1 outside families
 
     @classmethod
-    def of(cls, pairs: np.ndarray, rows: np.ndarray) -> "Relatives":
-        """Among the samples `rows`, given rows of (sample, sample, coefficient of relationship)."""
+    def of(cls, pairs: np.ndarray, rows: np.ndarray) -> "Relatives | None":
+        """Among the ascending samples `rows`, or None if no two of them are related.
+
+        `pairs` has rows of (sample, later sample, coefficient of relationship).
+        """
         pairs = pairs[np.isin(pairs[:, :2], rows).all(axis=1)]
+        if not len(pairs):
+            return None
         first, second = np.searchsorted(rows, pairs[:, :2].T)
         upper = sparse.csr_array((pairs[:, 2], (first, second)), shape=(len(rows), len(rows)))
         matrix = upper + upper.T + sparse.eye_array(len(rows))
-        family = connected_components(upper, directed=False)[1]
-        order = np.argsort(family, kind="stable")
-        matrix, ends = matrix[order][:, order], np.cumsum(np.bincount(family))
-        parts = [
-            np.linalg.eigh(matrix[start:end, start:end].toarray())
-            for start, end in zip([0, *ends[:-1]], ends, strict=True)
-        ]
-        vectors = sparse.csr_array(sparse.block_diag([part.eigenvectors for part in parts]))
-        values = np.concatenate([part.eigenvalues for part in parts])
-        return cls(np.maximum(values, 0), vectors[np.argsort(order)])
+        members = by_size(connected_components(upper, directed=False)[1])
+        blocks = ([matrix[family][:, family].toarray() for family in stack] for stack in members)
+        return cls.of_blocks(members, map(np.array, blocks), len(rows))
 
-    def heritability(self, residual: np.ndarray) -> float:
-        """The most likely h for a covariance proportional to hK + (1 − h)I."""
-        variances = 1 + np.outer(HERITABILITIES, self.values - 1)
-        scale = np.mean((self.vectors.T @ residual) ** 2 / variances, axis=1)
-        return HERITABILITIES[np.argmin(np.log(scale + 1e-300) + np.log(variances).mean(axis=1))]
+    @classmethod
+    def of_blocks(
+        cls, members: list[np.ndarray], blocks: Iterable[np.ndarray], samples: int
+    ) -> "Relatives":
+        """From each size's blocks of K, as families by members by members."""
+        values, vectors = np.ones(samples), []
+        for stack, block in zip(members, blocks, strict=True):
+            values[stack], eigenvectors = np.linalg.eigh(block)
+            vectors.append(eigenvectors)
+        return cls(members, vectors, np.maximum(values, 0))
 
-    def colour(self, vector: np.ndarray, heritability: float, power: float = 0.5) -> np.ndarray:
-        """(hK + (1 − h)I)^power × vector."""
+    def rotated(self, values: np.ndarray, back: bool = False) -> np.ndarray:
+        """Rows over the samples in the basis of K's eigenvectors, or `back` from it."""
+        rows = np.array(values, float, ndmin=2)
+        for stack, vectors in zip(self.members, self.vectors, strict=True):
+            by_family = rows.take(stack, axis=1).swapaxes(0, 1)
+            rows[:, stack] = (by_family @ (vectors.mT if back else vectors)).swapaxes(0, 1)
+        return rows.reshape(values.shape)
+
+    def colour(self, values: np.ndarray, heritability: float, power: float = 0.5) -> np.ndarray:
+        """Each row times R^power."""
+        if not heritability:
+            return values
         gains = (1 + heritability * (self.values - 1)) ** power
-        return self.vectors @ (gains * (self.vectors.T @ vector))
+        return self.rotated(self.rotated(values) * gains, back=True)
+
+    def heritability(self, values: np.ndarray, terms: np.ndarray) -> float:
+        """The REML estimate of h², to 0.01. `terms` are the fixed effects, as independent rows."""
+        rows = self.rotated(np.vstack([terms, values]))
+
+        def deviance(heritability: float) -> float:
+            variances = 1 + heritability * (self.values - 1)
+            # The last pivot is the length of the residual, and the others give det(C R⁻¹ Cᵀ).
+            pivots = np.linalg.qr((rows / np.sqrt(variances)).T, "r").diagonal()
+            logs = np.log(pivots**2 + 1e-300)
+            return np.log(variances).sum() + logs[:-1].sum() + (len(values) - len(terms)) * logs[-1]
+
+        best = 0.5
+        for step, reach in ((0.15, 4), (0.05, 2), (0.01, 3)):
+            grid = np.clip(best + step * np.arange(-reach, reach + 1), 0, MAX_HERITABILITY)
+            best = min(np.unique(grid.round(2)), key=lambda h: round(deviance(h), 6))
+        return float(best)
+
+
+def by_size(family: np.ndarray) -> list[np.ndarray]:
+    """Given each sample's family number, the families of each size above one, by their members."""
+    order, sizes = np.argsort(family, kind="stable"), np.bincount(family)[family]
+    return [order[sizes[order] == size].reshape(-1, size) for size in np.unique(sizes[sizes > 1])]
