@@ -30,8 +30,8 @@ from genopath.solvers.features import Features, Groups
 from genopath.solvers.losses import Loss
 from genopath.solvers.problems import Subsets
 from genopath.solvers.regression import Regression
-from genopath.stats.subsamples import half_sample
-from genopath.stats.tuning import RUNG, STRIDE, Tuner
+from genopath.stats.stability.subsamples import half_sample
+from genopath.stats.stability.tuning import RUNG, STRIDE, Tuner
 
 REPEATS = 5
 AGREEMENT = 1e-3  # the most that a peer's objective may exceed ours by, as a share

@@ -74,7 +74,7 @@ rule tune:
         step=steps.command("tune", *RECIPE),
     shell:
         "{params.step} --cohort {input.cohort:q} --adjusted {input.adjusted:q}"
-        " --layer {wildcards.layer} --shard {wildcards.shard} --shards {wildcards.shards}"
+        " --link {wildcards.layer} --shard {wildcards.shard} --shards {wildcards.shards}"
         " --path-genes {input.path_genes:q} --threads {threads} --out {output.tuned:q} 2> {log:q}"
 
 
@@ -153,13 +153,14 @@ rule score:
 rule path_genes:
     """List the genes that reach a phenotype: only their SNP edges can be on a path."""
     input:
-        scores=steps.scores("gene_phenotype"),
+        cohort=STUDY["cohort"],
+        scores=steps.downstream_scores,
     output:
-        genes=NETWORK / "path_genes.json",
+        genes=NETWORK / "{assay}.genes.json",
     log:
-        LOGS / "path_genes.log",
+        LOGS / "path_genes/{assay}.log",
     benchmark:
-        BENCHMARKS / "path_genes.tsv"
+        BENCHMARKS / "path_genes/{assay}.tsv"
     localrule: True
     conda:
         "../envs/stability.yaml"
@@ -168,4 +169,5 @@ rule path_genes:
     params:
         step=steps.command("path_genes", *CUT),
     shell:
-        "{params.step} --scores {input.scores:q} --out {output.genes:q} 2> {log:q}"
+        "{params.step} --cohort {input.cohort:q} --layer {wildcards.assay:q}"
+        " --scores {input.scores:q} --out {output.genes:q} 2> {log:q}"

@@ -1,34 +1,46 @@
+from itertools import pairwise
+from math import prod
+
+import networkx as nx
 import pandas as pd
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from genopath.network.ranking import DIRECT, best_routes
+from genopath.network.edges import ENDS
+from genopath.network.ranking import best_paths
 
+snps = st.tuples(st.just("snp"), st.integers(0, 3))
+genes = st.tuples(st.sampled_from(["rna", "protein"]), st.integers(0, 1))
+phenotype = ("phenotype", 0)
 scores = st.integers(5, 10).map(lambda tenths: tenths / 10)
-snps, genes, phenotypes = st.integers(0, 5), st.integers(DIRECT, 3), st.integers(0, 2)
 
 
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
 @given(
-    st.dictionaries(st.tuples(snps, genes), scores, max_size=20),
-    st.dictionaries(st.tuples(genes, phenotypes), scores, min_size=3),
+    st.dictionaries(
+        st.tuples(snps | genes, genes | st.just(phenotype)),
+        st.tuples(scores, st.sampled_from([0, 0.04, 0.07])),
+        min_size=8,
+        max_size=25,
+    ),
     st.none() | st.integers(1, 12),
     st.sampled_from([0, 0.42, 0.8]),
 )
-def test_routes_are_those_of_brute_force_enumeration(into_genes, onward, top, min_score):
-    steps = [
-        (snp, gene, phenotype, first, second)
-        for (snp, gene), first in into_genes.items()
-        for (same, phenotype), second in onward.items()
-        if same == gene
-    ]
-    every = sorted(((round(a * b, 12), *route) for *route, a, b in steps), reverse=True)
+def test_paths_are_those_of_brute_force_enumeration(edges, top, min_score):
+    graph, every = nx.DiGraph(list(edges)), []
+    graph.add_node(phenotype)
+    for snp in (node for node in graph if node[0] == "snp"):
+        for path in nx.all_simple_paths(graph, snp, phenotype):
+            edge_scores, q_values = zip(*(edges[pair] for pair in pairwise(path)), strict=True)
+            if sum(q_values) <= 0.1:
+                every.append((round(prod(edge_scores), 12), tuple(path)))
+    every.sort(reverse=True)
     lowest = max(min_score, every[top - 1][0] if top and top <= len(every) else 0)
+    rows = [(*source, *target, 0, *values) for (source, target), values in edges.items()]
 
-    frame = pd.DataFrame(steps, columns=["snp", "gene", "phenotype", "score", "onward"])
-    routes = best_routes(frame, top, min_score)
+    table = pd.DataFrame(rows, columns=[*ENDS, "phenotype", "score", "q_value"])
+    paths = [(path.score, path.nodes) for path in best_paths(table, 0.1, top, min_score)]
 
-    expected = [route for route in every if route[0] >= lowest]
-    assert sorted(routes, reverse=True) == expected
-    assert [route.score for route in routes] == pytest.approx([route[0] for route in expected])
+    expected = [path for path in every if path[0] >= lowest]
+    assert sorted(paths, reverse=True) == expected
+    assert [score for score, _ in paths] == [score for score, _ in expected]

@@ -11,7 +11,7 @@ import pandas as pd
 from genopath.formats.results import write_table
 from genopath.network import direction
 from genopath.roi import cluster, metrics
-from genopath.stats import subsamples, tuning
+from genopath.stats.stability import subsamples, tuning
 from tests.report.runs import Run, simulate
 
 

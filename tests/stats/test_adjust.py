@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from genopath.stats.adjust import covering_groups, scaled
+from genopath.network.adjust import covering_groups
+from genopath.stats.adjust import scaled
 
 
 def test_only_heavy_tails_are_replaced_by_normal_scores():

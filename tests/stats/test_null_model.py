@@ -5,7 +5,7 @@ from scipy.special import expit
 from genopath.solvers.losses import Loss
 from genopath.stats.null_model import Labels, NullModel, Quantity
 from genopath.stats.relatives import Relatives
-from genopath.stats.subsamples import half_sample, tuning_folds
+from genopath.stats.stability.subsamples import half_sample, tuning_folds
 
 
 def test_paired_half_samples_are_disjoint_halves():

@@ -12,7 +12,8 @@ _FORMULA = r"^([=+\-@\t\r'])"
 
 # These columns hold names, which stay text even if they all look like numbers.
 _NAMES = (
-    r"(.*_)?(sample|snp|lead|chrom|allele|genes?|symbol|phenotype|source|target|group|roi|method)"
+    r"(.*_)?(layer|chain|sample|snp|lead|chrom|allele|genes?"
+    r"|symbol|phenotype|source|target|group|roi|method)"
 )
 
 

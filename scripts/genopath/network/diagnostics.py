@@ -6,21 +6,22 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
-from genopath.network.edges import NO_PHENOTYPE, Pools
-from genopath.network.layers import Layer, obstacle
-from genopath.network.pools import Pool
-from genopath.network.settings import Cut
+from genopath.network.links import PHENOTYPE, Link
+from genopath.network.reach import NO_PHENOTYPE, Pools
 from genopath.network.study import Study
-from genopath.stats.error_rates import at_least, meinshausen_buhlmann, shah_samworth
+from genopath.stats.stability.error_rates import at_least, meinshausen_buhlmann, shah_samworth
+from genopath.stats.stability.pools import Pool
+from genopath.stats.stability.settings import Cutoff
 
 BOUND_THRESHOLDS = 0.6, 0.7, 0.8, 0.9
 
 
 def _fitted(study: Study, pools: Pools) -> list[tuple[str, str | None, Pool]]:
-    """Each pool that has targets, with the names of its layer and its phenotype."""
+    """Each pool that has targets, with the names of its link and its phenotype."""
+    names = dict(enumerate(study.assays[PHENOTYPE].names)) | {NO_PHENOTYPE: None}
     return [
-        (layer.value, None if phenotype == NO_PHENOTYPE else study.phenotype_names[phenotype], pool)
-        for layer, by_phenotype in pools.items()
+        (Link(link.source, link.target).name, names[phenotype], pool)
+        for link, by_phenotype in pools.items()
         for phenotype, pool in by_phenotype.items()
         if len(pool.targets)
     ]
@@ -41,29 +42,29 @@ def layers_table(study: Study, pools: Pools) -> pd.DataFrame:
         )
         for layer, phenotype, pool in _fitted(study, pools)
     ]
-    skipped: Counter[tuple[Layer, str | None, str]] = Counter()
-    for layer in pools if study.gene_names else [Layer.SNP_PHENOTYPE]:
-        for target, name in enumerate(layer.target_names(study)):
-            if reason := obstacle(study, layer, target):
-                skipped[layer, None if layer.to_genes else name, reason] += 1
+    skipped: Counter[tuple[str, str | None, str]] = Counter()
+    for link in (link for link in pools if not link.every_target):
+        for target, name in enumerate(study.assays[link.target].names):
+            if reason := study.obstacle(link, target):
+                skipped[link.name, name if link.target == PHENOTYPE else None, reason] += 1
     for (layer, phenotype, reason), targets in skipped.items():
-        rows.append((layer.value, phenotype, targets, *[None] * 6, reason))
+        rows.append((layer, phenotype, targets, *[None] * 6, reason))
     columns = "layer phenotype targets samples features alpha selected edges lowest_score skipped"
     return pd.DataFrame(rows, columns=columns.split())
 
 
-def bounds_table(study: Study, pools: Pools, cut: Cut) -> pd.DataFrame:
+def bounds_table(study: Study, pools: Pools, cutoff: Cutoff) -> pd.DataFrame:
     """Three accounts of the false edges at or above a score: by permutation, and two bounds."""
     rows = []
     for layer, phenotype, pool in _fitted(study, pools):
         subsamples, sizes = len(pool.observed) - 1, pool.targets[["selected", "features"]].tolist()
-        lowest = cut.threshold or min(pool.scores, default=BOUND_THRESHOLDS[0])
+        lowest = cutoff.threshold or min(pool.scores, default=BOUND_THRESHOLDS[0])
         for threshold in sorted({lowest, *BOUND_THRESHOLDS}):
             votes = int(np.ceil(threshold * subsamples - 1e-9))
             counts = at_least(pool.observed)[votes], at_least(pool.expected)[votes]
             plain = sum(meinshausen_buhlmann(q, p, threshold) for q, p in sizes)
             paired = np.nan
-            if cut.fdr is not None and subsamples >= 2:
+            if cutoff.fdr is not None and subsamples >= 2:
                 paired = sum(shah_samworth(q, p, threshold, subsamples // 2) for q, p in sizes)
             rows.append((layer, phenotype, threshold, *counts, plain, paired))
     columns = "layer phenotype score edges permuted meinshausen_buhlmann shah_samworth"

@@ -10,7 +10,7 @@ from scipy.special import ndtr
 
 from genopath.network.direction import LEVEL
 from genopath.network.genome import Genome
-from genopath.network.layers import Layer
+from genopath.network.links import PHENOTYPE, SNP, Link
 from genopath.network.triples import Complete
 
 LISTED = 20  # genes per locus, and as many local ones
@@ -24,26 +24,28 @@ def mediators_table(genome: Genome, loci: pd.DataFrame, min_r2: float) -> pd.Dat
     """For the numbered SNP → phenotype edges `loci`."""
     tables = []
     for phenotype, edges in loci.groupby("target"):
-        complete = Complete(genome.study, phenotype)
-        if complete.testable:
-            leads = edges.sort_values(["score", "source"], ascending=[False, True])["source"]
-            tables += [_at_locus(genome, complete, phenotype, lead, min_r2) for lead in leads]
+        leads = edges.sort_values(["score", "source"], ascending=[False, True])["source"]
+        for layer in genome.study.layers:
+            complete = Complete(genome.study, layer, phenotype)
+            if complete.testable:
+                tables += [_at_locus(genome, complete, layer, phenotype, s, min_r2) for s in leads]
     return pd.concat(tables)[COLUMNS] if tables else pd.DataFrame(columns=COLUMNS)
 
 
 def _at_locus(
-    genome: Genome, complete: Complete, phenotype: int, lead: int, min_r2: float
+    genome: Genome, complete: Complete, layer: str, phenotype: int, lead: int, min_r2: float
 ) -> pd.DataFrame:
-    study, every, snp = genome.study, np.arange(len(genome.genes)), np.array([lead])
+    genes = genome.features(layer)
+    study, every, snp = genome.study, np.arange(len(genes)), np.array([lead])
     triples = complete.triples(snp, every)
-    locus = genome.proxies(lead, Layer.SNP_PHENOTYPE.rows(study, phenotype), min_r2)
-    table = genome.genes.assign(
-        phenotype=study.phenotype_names[phenotype],
-        snp=genome.snps["snp"].iloc[lead],
-        gene_symbol=genome.genes["symbol"],
+    locus = genome.locus(lead, study.rows(Link(SNP, PHENOTYPE), phenotype), min_r2)
+    table = genes.assign(
+        phenotype=genome.label(PHENOTYPE, phenotype),
+        snp=genome.label(SNP, lead),
+        gene_symbol=genes["symbol"],
         explained=triples.explained().round(9),
         snp_gene_p=2 * ndtr(-np.abs(triples.z(triples.snp_gene))),
-        local=genome.local(locus, every),
+        local=genome.local(locus, layer, every),
     )
     local = table["local"].fillna(False).astype(bool)
     has_eqtl = table["snp_gene_p"] * np.where(local, local.sum(), len(table)) < LEVEL

@@ -3,12 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from genopath.network.association import associate
+from genopath.network.edges import tested
 from genopath.network.genome import Genome
-from genopath.network.layers import Layer, families, obstacle
-from genopath.network.ranking import DIRECT, Route, best_routes
-from genopath.network.settings import Cut
-from genopath.network.study import Study
+from genopath.network.links import PHENOTYPE, SNP
+from genopath.network.ranking import Chain
 from genopath.network.triples import DIRECTION_COLUMNS, Complete
 
 COLUMNS = [
@@ -18,76 +16,59 @@ COLUMNS = [
     *("snp_gene_score", "gene_phenotype_score"),
     *("snp_gene_effect", "gene_phenotype_effect", "snp_phenotype_effect"),
     *DIRECTION_COLUMNS[1:],
+    *("layer", "chain"),
 ]
 
 
 def paths_table(
-    genome: Genome, edges: dict[Layer, pd.DataFrame], cut: Cut, top: int | None, min_score: float
+    genome: Genome, edges: pd.DataFrame, chains: list[Chain], top: int | None
 ) -> pd.DataFrame:
-    """Paths from each layer's numbered `edges`. Ties go to the smaller q-value, then p-value."""
-    steps = _steps(edges, cut)
-    routes = pd.DataFrame(best_routes(steps, top, min_score), columns=Route._fields)
-    if routes.empty:
+    """The `top` of `chains` through the tested `edges`. Ties go to the smaller q-value, then p."""
+    if not chains:
         return pd.DataFrame(columns=COLUMNS)
-    paths = routes.merge(steps.rename(columns={"score": "snp_gene_score"}))
-    paths = pd.concat(_tested(genome.study, some) for _, some in paths.groupby("phenotype"))
+    paths = pd.DataFrame([_row(genome, edges, chain) for chain in chains])
+    paths = tested(genome.study, paths.assign(source_assay=SNP, target_assay=PHENOTYPE))
+    paths = paths.rename(columns={"effect": "snp_phenotype_effect", "p_value": "snp_phenotype_p"})
+    tests = [
+        Complete(genome.study, layer, phenotype)
+        .directions(*some[["source", "feature"]].to_numpy().T)
+        .set_index(some.index)
+        for (layer, phenotype), some in paths.groupby(["layer", "target"])
+    ]
+    paths = paths.join(pd.concat(tests)) if tests else paths
     # Rounded, so that a processor's last digits cannot decide a rank.
     paths[["q", "p"]] = np.log(paths[["q_value", "snp_phenotype_p"]] + 1e-300).round(6).to_numpy()
-    order = ["score", "q", "p", "phenotype", "gene", "snp"]
-    paths = paths.sort_values(order, ascending=[name != "score" for name in order])
-    return _named(genome, paths.iloc[:top].reset_index(drop=True))
+    order = ["score", "q", "p", "target", "feature", "source", "chain"]
+    paths = paths.sort_values(order, ascending=[name != "score" for name in order]).iloc[:top]
+    return _with_snps(genome, paths.reset_index(drop=True)).reindex(columns=COLUMNS)
 
 
-def _steps(edges: dict[Layer, pd.DataFrame], cut: Cut) -> pd.DataFrame:
-    """Each SNP edge with the edge that takes it on to a phenotype, if both pass `cut` as one."""
-    first = edges[Layer.SNP_GENE].rename(
-        columns={"source": "snp", "target": "gene", "effect": "snp_gene_effect"}
-    )
-    second = edges[Layer.GENE_PHENOTYPE].rename(
-        columns={
-            "source": "gene",
-            "score": "onward",
-            "q_value": "onward_q",
-            "effect": "gene_phenotype_effect",
-        }
-    )
-    chains = first.merge(second.drop(columns="target"))
-    # A path is false if either edge is.
-    chains["q_value"] = chains["q_value"] + chains.pop("onward_q")
-    direct = edges[Layer.SNP_PHENOTYPE].rename(columns={"source": "snp"})
-    direct = direct.drop(columns=["target", "effect"]).assign(gene=DIRECT, onward=1.0)
-    steps = pd.concat([chains, direct])
-    return steps[cut.keeps(steps["score"].to_numpy(), steps["q_value"].to_numpy())]
+def _row(genome: Genome, edges: pd.DataFrame, chain: Chain) -> dict[str, object]:
+    (_, snp), *genes, (_, phenotype) = chain.nodes
+    row = {
+        "source": snp,
+        "target": phenotype,
+        "phenotype": genome.label(PHENOTYPE, phenotype),
+        "chain": " > ".join(genome.label(*node) for node in chain.nodes),
+        "score": chain.score,
+        "q_value": chain.q_value,
+    }
+    if not genes:
+        return row | {"layer": None, "feature": -1}
+    layer, feature = genes[-1]
+    gene = genome.features(layer).iloc[feature]
+    for name, edge in (("snp_gene", chain.edges[0]), ("gene_phenotype", chain.edges[-1])):
+        row |= {f"{name}_{column}": edges.at[edge, column] for column in ("score", "effect")}
+    row |= {f"gene_{name}": gene[name] for name in ("symbol", "chrom", "start", "end")}
+    return row | {"layer": layer, "feature": feature, "gene": gene["id"]}
 
 
-def _tested(study: Study, paths: pd.DataFrame) -> pd.DataFrame:
-    """One phenotype's paths with their single-SNP tests and their directions."""
-    phenotype, chains = paths["phenotype"].iloc[0], paths[paths["gene"] != DIRECT]
-    snps, which = np.unique(paths["snp"], return_inverse=True)
-    effects = p_values = np.full(len(snps), np.nan)
-    if not obstacle(study, Layer.SNP_PHENOTYPE, phenotype):
-        (family,) = families(study, Layer.SNP_PHENOTYPE, np.array([phenotype]))
-        effects, p_values = associate(family, phenotype, snps)
-    paths = paths.assign(snp_phenotype_effect=effects[which], snp_phenotype_p=p_values[which])
-    if chains.empty:
-        return paths
-    tests = Complete(study, phenotype).directions(*chains[["snp", "gene"]].to_numpy().T)
-    return paths.join(tests.set_index(chains.index))
-
-
-def _named(genome: Genome, paths: pd.DataFrame) -> pd.DataFrame:
-    snps = genome.snps.iloc[paths["snp"]].reset_index(drop=True)
-    genes = genome.genes.reindex(paths["gene"]).reset_index(drop=True)
-    chain = paths["gene"] != DIRECT
-    named = paths.assign(
+def _with_snps(genome: Genome, paths: pd.DataFrame) -> pd.DataFrame:
+    snps = genome.features(SNP).iloc[paths["source"]].reset_index(drop=True)
+    effects = paths.filter(["snp_gene_effect", "snp_phenotype_effect"])
+    return paths.assign(
         rank=paths.index + 1,
-        nearby_genes=paths["snp"].map({s: genome.nearby_genes(s) for s in set(paths["snp"])}),
-        phenotype=[genome.study.phenotype_names[p] for p in paths["phenotype"]],
-        snp_gene_score=paths["snp_gene_score"].where(chain),
-        gene_phenotype_score=paths["onward"].where(chain),
-        snp_phenotype_effect=paths["snp_phenotype_effect"] * snps["sign"],
-        gene=genes["gene"],
+        nearby_genes=paths["source"].map({s: genome.nearby_genes(s) for s in set(paths["source"])}),
+        **effects.mul(snps["sign"], axis=0),
         **{name: snps[name] for name in ("snp", "chrom", "pos", "effect_allele")},
-        **{f"gene_{name}": genes[name] for name in ("symbol", "chrom", "start", "end")},
     )
-    return named.reindex(columns=COLUMNS)

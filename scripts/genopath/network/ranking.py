@@ -1,49 +1,58 @@
-"""The best paths through a network of scored edges, by Yen's K shortest paths."""
+"""The K shortest loopless paths from SNPs to phenotypes, where an edge's length is −log score."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterator
-from math import exp, log
 from typing import NamedTuple
 
-import networkx as nx
+import numpy as np
 import pandas as pd
 
-DIRECT = -1  # the gene of a path that has none
-SOURCE, SINK = "source", "sink"
+from genopath.network.links import PHENOTYPE, SNP
+
+Node = tuple[str, int]  # an assay's name, and a feature's number
 
 
-class Route(NamedTuple):
-    score: float
-    snp: int
-    gene: int
-    phenotype: int
+class Chain(NamedTuple):
+    """Edges end to end that reach a phenotype. A path is a chain that starts at a SNP."""
+
+    score: float  # the product of its edges'
+    q_value: float  # the sum of its edges', since it is false if any of them is
+    nodes: tuple[Node, ...]
+    edges: tuple[int, ...]  # rows of the table of edges
 
 
-def best_routes(steps: pd.DataFrame, top: int | None, min_score: float) -> list[Route]:
-    """The `top` routes from `min_score` up, best first, and any that tie with the last.
+def best_paths(
+    edges: pd.DataFrame, fdr: float | None, top: int | None, min_score: float
+) -> list[Chain]:
+    """The `top` paths that pass `fdr` and `min_score`, best first, and any that tie with the last.
 
-    A row of `steps` is a SNP's edge into a gene, or DIRECT, with `score`, that gene's `phenotype`
-    and the `onward` score to it. Phenotypes share no paths, so each has its own small search.
+    A path's edges were all kept for its phenotype.
     """
-    searches = (_search(edges, top) for _, edges in steps.groupby("phenotype"))
-    routes: list[Route] = []
-    for route in heapq.merge(*searches, key=lambda route: -route.score):
-        full = top is not None and len(routes) >= top
-        if route.score < (routes[-1].score if full else min_score):
+    paths: list[Chain] = []
+    for path in _search(edges, np.inf if fdr is None else fdr):
+        full = top is not None and len(paths) >= top
+        if path.score < (paths[-1].score if full else min_score):
             break
-        routes.append(route)
-    return routes
+        paths.append(path)
+    return paths
 
 
-def _search(edges: pd.DataFrame, top: int | None) -> Iterator[Route]:
-    """One phenotype's routes, best first: a product of scores is a sum of −log scores."""
-    if top is not None:  # A gene's other edges are each beaten by `top` of its own.
-        edges = edges[edges.groupby("gene")["score"].rank("min", ascending=False) <= top]
-    graph, phenotype = nx.DiGraph(), edges["phenotype"].iloc[0]
-    for snp, gene, score, onward in edges[["snp", "gene", "score", "onward"]].itertuples(False):
-        graph.add_edge(SOURCE, ("snp", snp), weight=0)
-        graph.add_edge(("snp", snp), ("gene", gene), weight=-log(score))
-        graph.add_edge(("gene", gene), SINK, weight=-log(onward))
-    for path in nx.shortest_simple_paths(graph, SOURCE, SINK, weight="weight"):
-        score = round(exp(-nx.path_weight(graph, path, "weight")), 12)
-        yield Route(score, path[1][1], path[2][1], phenotype)
+def _search(edges: pd.DataFrame, fdr: float) -> Iterator[Chain]:
+    """Grow chains backwards, best first. No edge improves a chain, so paths come in order."""
+    into = defaultdict(list)
+    for edge in edges.itertuples():
+        into[edge.phenotype, edge.target_assay, edge.target].append(edge)
+    queue = [
+        (-1.0, Chain(1.0, 0.0, ((PHENOTYPE, p),), ())) for p in sorted(set(edges["phenotype"]))
+    ]
+    while queue:
+        _, chain = heapq.heappop(queue)
+        if chain.nodes[0][0] == SNP:
+            yield chain
+        for edge in into[chain.nodes[-1][1], *chain.nodes[0]]:
+            node, q_value = (edge.source_assay, edge.source), chain.q_value + edge.q_value
+            if node not in chain.nodes and not q_value > fdr + 1e-12:
+                score = round(chain.score * edge.score, 12)
+                longer = Chain(score, q_value, (node, *chain.nodes), (edge.Index, *chain.edges))
+                heapq.heappush(queue, (-score, longer))

@@ -1,26 +1,103 @@
-"""The data that the network is fitted from."""
+"""A cohort as the network is fitted from it: its store, and what `adjust` derives from that."""
 
+import json
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from genopath.solvers.features import Features
+from genopath.data.assay import Assay
+from genopath.data.store import Store
+from genopath.minimums import MIN_SAMPLES
+from genopath.network.links import PHENOTYPE, SNP, Link
+
+MIN_FREEDOM = 5  # samples in a half-sample beyond the number of covariates
 
 
 @dataclass(frozen=True)
 class Study:
-    """Matrices have a column per sample. Those of `snps` stop after the genotyped samples."""
+    """Matrices have a column per sample. The genotypes' stop after the genotyped samples."""
 
-    snps: Features
-    chromosomes: np.ndarray  # per SNP, -1 where unknown
-    genes: Features  # scaled, and zero where not `measured`
-    gene_names: list[str]
-    measured: np.ndarray
-    phenotypes: np.ndarray  # scaled quantities or class numbers, NaN where missing
-    phenotype_names: list[str]
-    classes: list[int]  # per phenotype, 0 for a quantity
-    covariates: np.ndarray
-    relatives: np.ndarray
-    # With a cis window, gene g is fitted on the SNPs `window_snps[slice(*windows[g])]`.
-    windows: np.ndarray
-    window_snps: np.ndarray
+    store: Store
+    folder: Path
+
+    @cached_property
+    def layers(self) -> list[str]:
+        """The middle layers' names, upstream first."""
+        return list(self.store.layers)
+
+    @cached_property
+    def assays(self) -> dict[str, Assay]:
+        """The middle layers and the phenotypes, scaled.
+
+        A layer is zero in the samples that lack it. A phenotype is NaN there, and its classes are
+        numbered.
+        """
+        given = self.store.layers | {PHENOTYPE: self.store.phenotypes}
+        return {name: Assay(given[name].names, self.array(f"{name}/values")) for name in given}
+
+    @cached_property
+    def covariates(self) -> np.ndarray:
+        """Those given, then those that the genotypes show."""
+        return self.array("covariates")
+
+    @cached_property
+    def chromosomes(self) -> np.ndarray:
+        """A number for each SNP's, or -1 where it is unknown."""
+        return self.array("chromosomes")
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What was adjusted for."""
+        return json.loads((self.folder / "summary.json").read_bytes())
+
+    def values(self, assay: str) -> np.ndarray:
+        """Features by samples. SNPs are the store's codes."""
+        return self.store.codes if assay == SNP else self.assays[assay].values
+
+    def classes(self, assay: str, feature: int) -> int:
+        """The feature's number of classes, which is 0 for a quantity."""
+        if assay != PHENOTYPE:
+            return 0
+        return len(self.store.classes.get(self.store.phenotypes.names[feature], ()))
+
+    def measured(self, assay: str, feature: int = 0) -> np.ndarray:
+        """Whether each sample has the feature. Only among phenotypes does it matter which."""
+        if assay == PHENOTYPE:
+            return ~np.isnan(self.values(assay)[feature])
+        return self.array(f"{assay}/measured")
+
+    def rows(self, link: Link, target: int) -> np.ndarray:
+        """The samples that have both the link's sources and `target`."""
+        return np.flatnonzero(self.measured(link.source) & self.measured(link.target, target))
+
+    def cis_snps(self, link: Link, target: int) -> np.ndarray | None:
+        """The SNPs within `cis_window` of a gene, or None if its fits are not held to those."""
+        if link.source != SNP or link.target == PHENOTYPE:
+            return None
+        windows = self.array(f"{link.target}/windows")
+        if not len(windows):
+            return None
+        return np.unique(self.array("marker_snps")[slice(*windows[target])])
+
+    def obstacle(self, link: Link, target: int) -> str:
+        """Why `target` cannot be fitted in `link`, or nothing if it can."""
+        samples = len(self.rows(link, target))
+        needed = max(MIN_SAMPLES, 2 * (len(self.covariates) + MIN_FREEDOM))
+        if samples < needed:
+            return f"{samples} samples have both of its tables, and it needs {needed}"
+        if (near := self.cis_snps(link, target)) is not None and not len(near):
+            return "no SNP is known to lie within cis_window of the gene"
+        return ""
+
+    def array(self, name: str) -> np.ndarray:
+        """One of the arrays that `adjust` wrote, mapped."""
+        if name not in self._arrays:
+            self._arrays[name] = np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
+        return self._arrays[name]
+
+    @cached_property
+    def _arrays(self) -> dict[str, np.ndarray]:
+        return {}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from genopath.minimums import MIN_SAMPLES
 from genopath.network.direction import Directions, Triples, directions
-from genopath.network.layers import Layer
+from genopath.network.links import PHENOTYPE, SNP, Link
 from genopath.network.study import Study
 from genopath.stats.loci import unit_rows
 from genopath.stats.null_model import NullModel
@@ -18,20 +18,20 @@ DIRECTION_COLUMNS = [field.name for field in fields(Directions)]
 class Complete:
     """One phenotype's complete samples. Two classes are taken as a quantity of 0 or 1."""
 
-    def __init__(self, study: Study, phenotype: int) -> None:
-        rows = Layer.SNP_PHENOTYPE.rows(study, phenotype)
-        self._study, self._rows = study, rows[study.measured[rows]]
+    def __init__(self, study: Study, layer: str, phenotype: int) -> None:
+        rows = study.rows(Link(SNP, PHENOTYPE), phenotype)
+        self._study, self._layer, self._rows = study, layer, rows[study.measured(layer)[rows]]
         enough = len(self._rows) >= MIN_SAMPLES + len(study.covariates)
-        self.testable = enough and study.classes[phenotype] <= 2
+        self.testable = enough and study.classes(PHENOTYPE, phenotype) <= 2
         if self.testable:
             self._background = NullModel(study.covariates[:, self._rows])
-            self._phenotype = self._unit(study.phenotypes[[phenotype]])[0]
+            self._phenotype = self._unit(study.values(PHENOTYPE)[[phenotype]])[0]
 
     def triples(self, snps: np.ndarray, genes: np.ndarray) -> Triples:
         """Each gene with its one of `snps`, or with the only one."""
         x, y = (
-            self._unit(self._study.snps.values[snps]),
-            self._unit(self._study.genes.values[genes]),
+            self._unit(self._study.values(SNP)[snps]),
+            self._unit(self._study.values(self._layer)[genes]),
         )
         return Triples(
             np.einsum("...i,...i", x, y),
@@ -45,10 +45,9 @@ class Complete:
             calls = pd.DataFrame({"direction": ["undetermined"] * len(genes)})
             return calls.reindex(columns=DIRECTION_COLUMNS)
         study = self._study
-        tried = (
-            np.ptp(study.windows, axis=1).max() if len(study.windows) else len(study.snps.values)
-        )
-        tests = directions(self.triples(snps, genes), tried, len(study.gene_names))
+        windows = study.array(f"{self._layer}/windows")
+        tried = np.ptp(windows, axis=1).max() if len(windows) else len(study.values(SNP))
+        tests = directions(self.triples(snps, genes), tried, len(study.values(self._layer)))
         return pd.DataFrame(asdict(tests))
 
     def _unit(self, values: np.ndarray) -> np.ndarray:

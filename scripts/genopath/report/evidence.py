@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from genopath.data.store import ALLELE, Store
+from genopath.network.links import PHENOTYPE
 from genopath.report import charts, groups
 from genopath.report.groups import MIN_GROUP, Estimates, SampleGroups
 from genopath.report.results import NetworkResults
@@ -15,9 +16,11 @@ from genopath.report.words import short
 
 def path_figure(network: NetworkResults, path: Any) -> Figure:
     """For a row of paths.tsv. A direct path has only the panel of phenotype by genotype."""
-    cohort, covariates = network.cohort, network.array("covariates")
+    cohort, covariates = network.cohort, network.study.covariates
     dosages, coding = _dosages(cohort, path.snp)
-    phenotype = np.array(network.array("phenotypes")[cohort.phenotypes.names.index(path.phenotype)])
+    phenotype = np.array(
+        network.study.values(PHENOTYPE)[cohort.phenotypes.names.index(path.phenotype)]
+    )
     classes = cohort.classes.get(path.phenotype, [])
     if not classes:
         phenotype = _adjusted(phenotype, covariates)
@@ -33,8 +36,10 @@ def path_figure(network: NetworkResults, path: Any) -> Figure:
     through_gene = isinstance(path.gene, str)
     figure, panels = charts.panels(3 if through_gene else 1, 3, 2.7)
     if through_gene:
-        row = network.array("expression")[cohort.expression.names.index(path.gene)]
-        expression = _adjusted(np.where(network.array("measured"), row, np.nan), covariates)
+        row = network.study.values(path.layer)[cohort.layers[path.layer].names.index(path.gene)]
+        expression = _adjusted(
+            np.where(network.study.measured(path.layer), row, np.nan), covariates
+        )
         genotypes = groups.by_genotype(_beside(dosages, expression))
         if _frame(panels[0], genotypes, "Expression by genotype", coding):
             _draw_quantity(panels[0], genotypes, expression, path.label)

@@ -45,7 +45,7 @@ def detectable_variance(samples: int, covariates: int, tests: int) -> float:
 def reaches(network: NetworkResults) -> list[Reach]:
     """For each layer that was fitted, at its median size."""
     sizes = network.fitted.groupby("layer")[["samples", "features"]].median().astype(int)
-    covariates = len(network.array("covariates"))
+    covariates = len(network.study.covariates)
     return [
         Reach(layer, samples, features, detectable_variance(samples, covariates, features))
         for layer, samples, features in sizes.reindex(LAYERS).dropna().astype(int).itertuples()

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from genopath.data.store import Store
 from genopath.formats.results import read_table
-from genopath.network.scores import Scores
+from genopath.network.study import Study
 from genopath.records import load
+from genopath.stats.stability.scores import Scores
 
 LAYERS = {
     "snp_gene": "SNP → gene",
@@ -25,8 +25,7 @@ class NetworkResults:
     """Tables that name genes also have `label`, which is what the page calls each."""
 
     cohort: Store
-    adjusted: Path
-    adjustment: dict[str, Any]
+    study: Study
     paths: pd.DataFrame
     edges: dict[str, pd.DataFrame]  # into phenotypes, by layer
     mediators: pd.DataFrame
@@ -47,8 +46,7 @@ class NetworkResults:
         edges["gene_phenotype"] = _labelled(edges["gene_phenotype"], "source", cohort)
         return cls(
             cohort,
-            adjusted,
-            json.loads((adjusted / "summary.json").read_bytes()),
+            Study(cohort, adjusted),
             _labelled(table("paths"), "gene", cohort),
             edges,
             _labelled(table("mediators"), "gene", cohort),
@@ -76,9 +74,9 @@ class NetworkResults:
     def has_expression(self) -> bool:
         return bool(self.cohort.expression.names)
 
-    def array(self, name: str) -> np.ndarray:
-        """One of the matrices that the network was fitted on, with a column per sample."""
-        return np.load(self.adjusted / f"{name}.npy", mmap_mode="r")
+    @property
+    def adjustment(self) -> dict[str, Any]:
+        return self.study.summary
 
 
 @dataclass(frozen=True)

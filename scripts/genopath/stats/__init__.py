@@ -1,1 +1,1 @@
-"""Stability selection: subsamples, penalty strengths, scores and error rates."""
+"""Statistics on arrays: the null model, tests, loci and stability selection."""

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
@@ -74,24 +73,3 @@ def confounders(cohort: Store, genetic: bool) -> Confounders:
         terms.append((np.arange(len(cohort.samples)) >= genotyped)[None])
         notes.append(f"{others} samples have no genotypes, so their ancestry was not adjusted for.")
     return Confounders(np.vstack(terms), relatives, len(axes), notes)
-
-
-def covering_groups(features: pd.Series, groups: pd.Series, size: int) -> list[np.ndarray]:
-    """The distinct groups of the numbered `features`, and a group of one for each left out."""
-    known = features.notna()
-    members = features[known].astype(int).groupby(groups[known]).unique()
-    named = {tuple(np.sort(group)) for group in members}
-    alone = np.setdiff1d(np.arange(size), features[known])
-    return [np.array(group) for group in sorted(named | {(feature,) for feature in alone})]
-
-
-def gene_windows(cohort: Store, bases: int) -> np.ndarray:
-    """For each measured gene, the range of rows of `markers` that lie within `bases` of it."""
-    genes = cohort.measured_genes.dropna(subset=["chrom", "start", "end"])
-    windows = np.zeros((len(cohort.expression.names), 2), np.int64)
-    for chrom, markers in cohort.markers.dropna(subset=["chrom", "pos"]).groupby("chrom"):
-        here, positions = genes[genes["chrom"] == chrom], markers["pos"].to_numpy(float)
-        first = np.searchsorted(positions, here["start"].to_numpy(float) - bases)
-        last = np.searchsorted(positions, here["end"].to_numpy(float) + bases, side="right")
-        windows[here.index] = markers.index[0] + np.c_[first, last]
-    return windows

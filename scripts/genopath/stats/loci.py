@@ -1,4 +1,4 @@
-"""Count selections per locus, since features that are nearly alike split the vote."""
+"""Loci: SNPs grouped by linkage disequilibrium (LD) with a lead SNP."""
 
 import numpy as np
 
@@ -15,26 +15,49 @@ def unit_rows(values: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def squared_correlations(
+    values: np.ndarray, lead: int, others: np.ndarray, used: np.ndarray
+) -> np.ndarray:
+    """r² of the row `lead` with each of the rows `others`, in the samples where `used` is 1."""
+    first, size = values[lead] * used, used.sum()
+    sum_a, r2 = first.sum(), np.zeros(len(others))
+    spread_a = size * (first * first).sum() - sum_a**2
+    for slot, other in enumerate(others):
+        second, sum_b, squares_b, cross = values[other], 0.0, 0.0, 0.0
+        for i in range(len(used)):
+            b = second[i] * used[i]
+            sum_b += b
+            squares_b += b * b
+            cross += b * first[i]
+        spread = spread_a * (size * squares_b - sum_b**2)
+        if spread > 0:
+            r2[slot] = (size * cross - sum_a * sum_b) ** 2 / spread
+    return r2
+
+
+@kernel
 def clump(
     values: np.ndarray, chromosomes: np.ndarray, order: np.ndarray, min_r2: float
 ) -> np.ndarray:
-    """Each row's lead. In `order`, a row with none leads those on its chromosome in LD with it.
-
-    `values` are as `unit_rows` gives them.
-    """
-    leads = np.full(len(order), -1)
-    for turn, lead in enumerate(order):
-        if leads[lead] >= 0:
-            continue
-        leads[lead] = lead
-        for other in order[turn + 1 :]:
-            if leads[other] < 0 and chromosomes[other] == chromosomes[lead]:
-                r = 0.0
-                for i in range(values.shape[1]):
-                    r += values[lead, i] * values[other, i]
-                if r * r >= min_r2 - R2_SLACK:
-                    leads[other] = lead
+    """Each row's lead. In `order`, a row with none leads those on its chromosome in LD with it."""
+    leads, everyone = np.full(len(order), -1), np.ones(values.shape[1])
+    for lead in order:
+        if leads[lead] < 0:
+            free = np.flatnonzero((leads < 0) & (chromosomes == chromosomes[lead]))
+            r2 = squared_correlations(values, lead, free, everyone)
+            leads[free[r2 >= min_r2 - R2_SLACK]] = leads[lead] = lead
     return leads
+
+
+def proxies(
+    values: np.ndarray, chromosomes: np.ndarray, lead: int, rows: np.ndarray, min_r2: float
+) -> dict[int, float]:
+    """The SNPs that `lead` would lead among the samples `rows`, each with its r² to it."""
+    same = np.flatnonzero(chromosomes == chromosomes[lead])
+    used = np.bincount(rows, minlength=values.shape[1]).astype(float)
+    r2 = squared_correlations(values, int(lead), same, used)
+    near = r2 >= min_r2 - R2_SLACK
+    return dict(zip(same[near], r2[near], strict=True)) | {lead: 1.0}
 
 
 def votes(subsample: np.ndarray, locus: np.ndarray, loci: int) -> np.ndarray:

@@ -1,14 +1,17 @@
-"""Fit one shard's outputs on its share of the half-samples."""
+"""Fit one shard's targets and their null copies on its share of the half-samples."""
 
 from pathlib import Path
 
 import numpy as np
 
-from genopath.network.fitting import Plan, fit
-from genopath.network.settings import Recipe
+from genopath.data.store import Store
+from genopath.network.families import families
+from genopath.network.links import Link
+from genopath.network.study import Study
 from genopath.records import load, save
-from genopath.steps.network_data import open_study
-from genopath.steps.runner import Settings, run
+from genopath.stats.stability.fitting import Tuned, fit
+from genopath.stats.stability.settings import FitSettings
+from genopath.steps.runner import Settings, progress_log, run
 
 
 def main(
@@ -21,9 +24,11 @@ def main(
     out: Path,
     threads: int = 1,
 ) -> None:
-    study, recipe = open_study(cohort, adjusted), Recipe.of(settings)
-    subsamples = np.arange(recipe.subsamples)[part::parts]
-    save(out, fit(study, recipe, load(tuned, Plan), subsamples, threads))
+    study, fitting = Study(Store(cohort), adjusted), FitSettings.of(settings)
+    shard, subsamples = load(tuned, Tuned), np.arange(fitting.subsamples)[part::parts]
+    groups = families(study, Link.named(shard.link, study.layers), shard.targets, threads)
+    progress = progress_log(shard.outputs * len(subsamples), "fits")
+    save(out, fit(groups, fitting, shard, subsamples, progress))
 
 
 if __name__ == "__main__":

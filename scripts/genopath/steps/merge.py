@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from genopath.records import load, save
-from genopath.stats.selections import Selections
+from genopath.stats.stability.selections import Selections
 from genopath.steps.runner import run
 
 

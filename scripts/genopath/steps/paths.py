@@ -1,29 +1,24 @@
-"""Rank the paths through the kept edges, and test each one's direction."""
+"""Keep the edges that pass, rank the paths through them, and write the network's tables."""
 
+import logging
 from pathlib import Path
 
-import pandas as pd
-
-from genopath.formats.results import write_table
-from genopath.network.diagnostics import qq_table
-from genopath.network.layers import Layer
-from genopath.network.paths import paths_table
-from genopath.network.settings import Cut
-from genopath.steps.network_names import open_genome
+from genopath.data.store import Store
+from genopath.network.study import Study
+from genopath.network.tables import tabulate
+from genopath.records import load
+from genopath.stats.stability.scores import Scores
 from genopath.steps.runner import Settings, run
 
 
-def main(cohort: Path, adjusted: Path, edges: Path, settings: Settings, results: Path) -> None:
-    network = settings["network"]
-    paths = paths_table(
-        open_genome(cohort, adjusted),
-        {Layer(path.stem): pd.read_parquet(path) for path in edges.glob("*.parquet")},
-        Cut.of(settings),
-        network["top_paths"],
-        network["min_score"],
-    )
-    write_table(paths, results / "paths.tsv")
-    write_table(qq_table(paths), results / "qq.tsv")
+def main(
+    cohort: Path, adjusted: Path, scores: list[Path], settings: Settings, results: Path
+) -> None:
+    """`scores` are those of every link, from the phenotypes backwards."""
+    shards = [load(path, Scores) for path in scores]
+    network = tabulate(Study(Store(cohort), adjusted), settings, shards)
+    network.write(results)
+    logging.getLogger("genopath").info("Wrote %s", network)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,19 @@ _OPTIONS: dict[Any, dict[str, Any]] = {
 }
 
 
+def progress_log(total: int, unit: str) -> Callable[[int], None]:
+    """A function to call with each amount of work done. It logs every tenth of `total`."""
+    done = 0
+
+    def advance(amount: int) -> None:
+        nonlocal done
+        before, done = done, done + amount
+        if 10 * done // total > 10 * before // total:
+            logging.getLogger("genopath").info("%d of %d %s", done, total, unit)
+
+    return advance
+
+
 def run(main: Callable[..., None]) -> None:
     """Call `main` with one command-line option per parameter."""
     parser = argparse.ArgumentParser(description=main.__doc__)

@@ -2,21 +2,26 @@
 
 from pathlib import Path
 
-from genopath.network.fitting import Plan
-from genopath.network.scoring import score
-from genopath.network.settings import Recipe
+from genopath.data.store import Store
+from genopath.network.families import families
+from genopath.network.links import Link
+from genopath.network.study import Study
 from genopath.records import load, save
-from genopath.stats.selections import Selections
-from genopath.steps.network_data import open_study
+from genopath.stats.stability.fitting import Tuned
+from genopath.stats.stability.scoring import score
+from genopath.stats.stability.selections import Selections
+from genopath.stats.stability.settings import FitSettings
 from genopath.steps.runner import Settings, run
 
 
 def main(
     cohort: Path, adjusted: Path, tuned: Path, fits: list[Path], settings: Settings, out: Path
 ) -> None:
-    study, recipe = open_study(cohort, adjusted), Recipe.of(settings)
+    study, shard = Study(Store(cohort), adjusted), load(tuned, Tuned)
+    groups = families(study, Link.named(shard.link, study.layers), shard.targets)
     selections = Selections.merged([load(path, Selections) for path in fits])
-    save(out, score(study, recipe, load(tuned, Plan), selections, settings["network"]["locus_r2"]))
+    locus_r2 = settings["network"]["locus_r2"]
+    save(out, score(groups, FitSettings.of(settings), shard, selections, locus_r2))
 
 
 if __name__ == "__main__":

@@ -1,21 +1,25 @@
-"""Choose alpha for one shard of a layer's targets."""
+"""Choose alpha for one shard of a link's targets."""
 
 import json
 from pathlib import Path
 
-from genopath.network.fitting import tune
-from genopath.network.layers import Layer, obstacle
-from genopath.network.pools import nulls_each
-from genopath.network.settings import SPARE, Recipe
+import numpy as np
+
+from genopath.data.store import Store
+from genopath.network.families import families
+from genopath.network.links import Link
+from genopath.network.reach import targets_of
+from genopath.network.study import Study
 from genopath.records import save
-from genopath.steps.network_data import open_study
+from genopath.stats.stability.fitting import tune
+from genopath.stats.stability.settings import FitSettings
 from genopath.steps.runner import Settings, run
 
 
 def main(
     cohort: Path,
     adjusted: Path,
-    layer: str,
+    link: str,
     shard: int,
     shards: int,
     settings: Settings,
@@ -23,17 +27,12 @@ def main(
     path_genes: Path | None = None,
     threads: int = 1,
 ) -> None:
-    study, recipe, kind = open_study(cohort, adjusted), Recipe.of(settings), Layer(layer)
-    if path_genes:
-        nulls = dict(json.loads(path_genes.read_bytes()))
-    else:
-        targets = len(kind.target_names(study))
-        each = recipe.permutations
-        if kind.to_genes:
-            each = nulls_each(SPARE * each, targets)
-        nulls = dict.fromkeys(range(targets), each)
-    mine = {t: nulls[t] for t in sorted(nulls)[shard::shards] if not obstacle(study, kind, t)}
-    save(out, tune(study, recipe, kind, mine, threads))
+    study, fitting = Study(Store(cohort), adjusted), FitSettings.of(settings)
+    on_paths = dict(json.loads(path_genes.read_bytes())) if path_genes else {}
+    nulls = targets_of(study, Link.named(link, study.layers), fitting.permutations, on_paths)
+    mine = dict(list(nulls.items())[shard::shards])
+    groups = families(study, Link.named(link, study.layers), np.array(list(mine), int), threads)
+    save(out, tune(link, groups, fitting, mine))
 
 
 if __name__ == "__main__":

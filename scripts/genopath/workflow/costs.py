@@ -62,9 +62,7 @@ def of_cohort(config: Config, sizes: Sizes) -> dict[str, Cost]:
             study + 25 * expression + 400 * snps + 0.25 * sizes.samples,
         ),
         "path_genes": Cost(),
-        "edges": tables,
-        "paths": tables,
-        "mediators": Cost(tables.seconds, tables.megabytes + 30 * expression),
+        "paths": Cost(2 * tables.seconds, tables.megabytes + 30 * expression),
         "report": tables,
         "provenance": Cost(),
     } | _of_rois(config, sizes)

@@ -38,7 +38,7 @@ def _jobs(config: Config, sizes: Sizes) -> Iterator[tuple[int, costs.Cost]]:
     cost = costs.of_cohort(config, sizes)
     numbers = {"report": 1, "provenance": 1, "prepare": 0}
     if config["phenotypes"]:
-        numbers |= dict.fromkeys(("prepare", "compile", "adjust", "edges", "paths", "mediators"), 1)
+        numbers |= dict.fromkeys(("prepare", "compile", "adjust", "paths"), 1)
         numbers["path_genes"] = int(bool(config["expression"]))
     if config["rois"]:
         folds = config["roi"]["folds"]

@@ -7,9 +7,10 @@ cluster can go on elsewhere without repeating a fit.
 import math
 from dataclasses import dataclass
 
-from genopath.config import Config
+from genopath.config import Config, layer_stages
 from genopath.errors import UserError
-from genopath.network.settings import SPARE, Recipe
+from genopath.network.links import PHENOTYPE, SNP, SPARE, links_of
+from genopath.stats.stability.settings import FitSettings
 from genopath.workflow.sizes import Sizes
 
 JOB_SECONDS = 300  # of one core, for a job under `auto`
@@ -37,21 +38,21 @@ def layers(config: Config, sizes: Sizes) -> dict[str, Layer]:
     if not config["phenotypes"]:
         return {}
     network, gene_shards = config["network"], config["fanout"]["gene_shards"]
-    permutations = Recipe.of(config).permutations
+    permutations = FitSettings.of(config).permutations
     phenotypes, genes = max(sizes.phenotypes, 1), max(sizes.genes, 1)
-    nulls = permutations * phenotypes
-    on_snps = _fit_seconds(sizes.genotypes, config)
-    found = {"snp_phenotype": _layer(config, phenotypes, nulls, on_snps, "auto")}
-    if config["expression"]:
-        on_genes = _fit_seconds(4 * sizes.samples * sizes.genes, config)
-        on_paths = min(genes, _GENES_PER_PHENOTYPE * phenotypes)
-        every_gene = network["scope"] == "all"
-        found["gene_phenotype"] = _layer(config, phenotypes, nulls, on_genes, "auto")
-        shards = "auto" if every_gene else gene_shards
-        found["snp_gene"] = _layer(config, on_paths, nulls, on_snps, shards)
-        if every_gene:
+    found = {}
+    for link in links_of(layer_stages(config), config["network"]["scope"]):
+        targets, nulls, shards = phenotypes, permutations * phenotypes, "auto"
+        if link.every_target:
+            targets, shards = genes, gene_shards
             nulls = max(genes, SPARE * permutations) if permutations else 0
-            found["eqtl"] = _layer(config, genes, nulls, on_snps, gene_shards)
+        elif link.target != PHENOTYPE:
+            targets = min(genes, _GENES_PER_PHENOTYPE * phenotypes)
+            shards = "auto" if network["scope"] == "all" else gene_shards
+        source_bytes = sizes.genotypes if link.source == SNP else 4 * sizes.samples * sizes.genes
+        found[link.name] = _layer(
+            config, targets, nulls, _fit_seconds(source_bytes, config), shards
+        )
     _refuse_too_many(found)
     return found
 

@@ -19,7 +19,7 @@ from genopath.workflow.processors import keep_to_avx2
 
 # The steps that call compiled kernels, each with the step that compiles those.
 _COMPILERS = {
-    **dict.fromkeys(["compile", "tune", "fit", "score", "edges", "paths", "mediators"], "compile"),
+    **dict.fromkeys(["compile", "tune", "fit", "score", "paths"], "compile"),
     **dict.fromkeys(
         ["roi_compile", "roi_cluster", "roi_select", "roi_tables", "roi_predict", "roi_model"],
         "roi_compile",

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from genopath import sources
-from genopath.config import Config
+from genopath.config import Config, layer_stages
 from genopath.locations import WORKFLOW
+from genopath.network.links import Link, downstream, links_of
 from genopath.workflow import costs
 from genopath.workflow.plan import PREPARE_KEYS, Plan, analyses, files_of
 
@@ -92,7 +93,15 @@ class Steps:
         return self._costs[wildcards.get("layer", "")][step]
 
     def path_genes(self, wildcards: Wildcards) -> list[Path]:
-        return [self.work / "network/path_genes.json"] if wildcards.layer == "snp_gene" else []
+        (link,) = (link for link in self.links if link.name == wildcards.layer)
+        return [self.work / f"network/{link.target}.genes.json"] if link.follows_paths else []
+
+    def downstream_scores(self, wildcards: Wildcards) -> list[str]:
+        return self.scores(*(link.name for link in downstream(self.links, wildcards.assay)))
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return links_of(layer_stages(self.plan.config), self.plan.config["network"]["scope"])
 
     def parts(self, wildcards: Wildcards) -> list[str]:
         parts = self.plan.layers[wildcards.layer].parts

@@ -3,8 +3,8 @@ import pytest
 from sklearn.linear_model import LassoCV
 
 from genopath.solvers.losses import Loss
-from genopath.stats.subsamples import tuning_folds
-from genopath.stats.tuning import RUNG, STRIDE, Tuner
+from genopath.stats.stability.subsamples import tuning_folds
+from genopath.stats.stability.tuning import RUNG, STRIDE, Tuner
 from tests.solvers.reference import Problem
 
 

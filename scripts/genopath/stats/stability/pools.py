@@ -1,14 +1,14 @@
 """q-values, from pools of targets whose null copies are counted together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
 
-from genopath.network.scores import Scores, first_outputs
-from genopath.network.settings import Cut
-from genopath.stats.error_rates import q_values
+from genopath.stats.stability.error_rates import q_values
+from genopath.stats.stability.scores import Scores, first_outputs
+from genopath.stats.stability.settings import Cutoff
 
 # A single-feature test stands in for nulls that were not drawn only with this much to spare.
 MARGIN = 20
@@ -31,17 +31,17 @@ def nulls_each(permutations: int, targets: int) -> int:
     return ceil(permutations / max(targets, 1))
 
 
-def pool(scores: Scores, members: Sequence[int] | np.ndarray, cut: Cut, permutations: int) -> Pool:
-    """Keep the edges into the targets `members` that pass `cut`."""
+def pool(scores: Scores, members: Sequence[int] | np.ndarray, cutoff: Cutoff) -> Pool:
+    """Keep the edges into the targets `members` that pass `cutoff`."""
     nulls, inside = scores.targets["nulls"], np.isin(scores.targets["target"], members)
     firsts, targets = first_outputs(nulls)[inside], scores.targets[inside]
     edges = scores.edges[np.isin(scores.edges["target"], members)]
     edges = edges[np.argsort(edges["target"], kind="stable")]
     observed = scores.counts[firsts].sum(axis=0)
     expected, q = np.full(len(observed), np.nan), np.full(len(edges), np.nan)
-    if cut.fdr is not None and len(targets):
+    if cutoff.fdr is not None and len(targets):
         # No more than this pool asks for, so that another phenotype's pool changes nothing.
-        copies = min(nulls_each(permutations, len(targets)), targets["nulls"].min())
+        copies = min(nulls_each(cutoff.permutations, len(targets)), targets["nulls"].min())
         null = scores.counts[firsts[:, None] + 1 + np.arange(copies)].sum(axis=(0, 1))
         expected = null / copies
         # One is added to the null count for the nulls that were not drawn. That alone would hold
@@ -51,7 +51,7 @@ def pool(scores: Scores, members: Sequence[int] | np.ndarray, cut: Cut, permutat
         if scores.grouped:
             q = np.minimum(q + _passenger_risk(edges), 1)
     frequencies = edges["votes"] / (len(observed) - 1)
-    kept = cut.keeps(frequencies, q)
+    kept = cutoff.keeps(frequencies, q)
     targets = np.sort(targets, order="target")
     return Pool(targets, observed, expected, edges[kept], frequencies[kept], q[kept])
 
@@ -63,18 +63,3 @@ def _passenger_risk(edges: np.ndarray) -> np.ndarray:
     """
     ranked = np.sort(edges["votes"])
     return edges["p"] * (len(ranked) - np.searchsorted(ranked, edges["votes"]))
-
-
-def phenotype_pools(scores: Scores, cut: Cut, permutations: int) -> dict[int, Pool]:
-    """Each phenotype is a pool of its own."""
-    phenotypes = sorted(scores.targets["target"].tolist())
-    return {p: pool(scores, [p], cut, permutations) for p in phenotypes}
-
-
-def path_genes(pools: Iterable[Pool], permutations: int) -> dict[int, int]:
-    """The genes that reach a phenotype, each with the null copies that its smallest pool needs."""
-    nulls: dict[int, int] = {}
-    for genes in (pool.edges["source"].tolist() for pool in pools):
-        for gene in genes:
-            nulls[gene] = max(nulls.get(gene, 0), nulls_each(permutations, len(genes)))
-    return nulls

@@ -1,4 +1,4 @@
-"""What a shard's fits come to: the votes for each edge, of its targets and their null copies."""
+"""The votes for each edge of some targets, and the counts of their null copies' edges."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,12 +14,12 @@ EDGE = np.dtype([("source", np.int32), ("target", np.int32), ("votes", np.int32)
 
 @dataclass(frozen=True)
 class Scores:
-    """A layer's targets (TARGET), and their edges (EDGE) in the order that loci were formed.
+    """A link's targets (TARGET), and their edges (EDGE) in the order that loci were formed.
 
     `counts[o, v]` is the number of edges with v votes of output o, numbered by `first_outputs`.
     """
 
-    layer: str
+    link: str
     grouped: bool
     targets: np.ndarray
     edges: np.ndarray
@@ -31,11 +31,11 @@ def first_outputs(nulls: np.ndarray) -> np.ndarray:
     return np.cumsum(nulls + 1) - nulls - 1
 
 
-def combined(shards: Iterable[Scores], layer: str) -> Scores:
-    """One layer's shards as one."""
-    mine = [shard for shard in shards if shard.layer == layer]
+def combined(shards: Iterable[Scores], link: str) -> Scores:
+    """One link's shards as one."""
+    mine = [shard for shard in shards if shard.link == link]
     return Scores(
-        layer,
+        link,
         any(shard.grouped for shard in mine),
         np.concatenate([np.empty(0, TARGET), *(shard.targets for shard in mine)]),
         np.concatenate([np.empty(0, EDGE), *(shard.edges for shard in mine)]),

@@ -6,7 +6,7 @@ import numpy as np
 
 from genopath.solvers.problems import Subsets
 from genopath.solvers.regression import Regression
-from genopath.stats.subsamples import tuning_folds
+from genopath.stats.stability.subsamples import tuning_folds
 
 # Every alpha is a power of RUNG, so that rounding cannot make two runs differ.
 RUNG = 0.95

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from genopath.stats.error_rates import meinshausen_buhlmann, q_values, shah_samworth
 from genopath.stats.loci import clump, unit_rows, votes
+from genopath.stats.stability.error_rates import meinshausen_buhlmann, q_values, shah_samworth
 
 
 def test_a_lead_takes_its_proxies_on_its_own_chromosome_only():

@@ -1,0 +1,106 @@
+"""Derive a study from a store: scaled values, confounders, groups and cis windows."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genopath.data.store import Store
+from genopath.errors import UserError
+from genopath.files import atomic, save_json
+from genopath.network.links import PHENOTYPE, SNP
+from genopath.network.study import Study
+from genopath.solvers.features import Groups
+from genopath.stats import adjust
+
+
+def write_study(store: Store, network: dict[str, Any], out: Path) -> Study:
+    """Write the study into the folder `out`. `network` is that section of the config."""
+    calibrated = network["preset"] == "default"
+    arrays = _groups(store, network["penalty"]) | _windows(store, network["cis_window"])
+    found = adjust.confounders(store, genetic=calibrated)
+    arrays |= {
+        "covariates": found.covariates,
+        "relatives": found.relatives,
+        "chromosomes": store.chromosomes,
+        f"{SNP}/measured": np.arange(len(store.samples)) < store.codes.shape[1],
+        f"{PHENOTYPE}/values": adjust.scaled_phenotypes(store, robust=calibrated),
+    }
+    for name, layer in store.layers.items():
+        values = adjust.scaled(layer.values, robust=calibrated)
+        arrays[f"{name}/measured"] = ~np.isnan(values).all(axis=0)
+        arrays[f"{name}/values"] = np.nan_to_num(values, copy=False)
+    summary = {
+        "covariates": store.covariates.names,
+        "ancestry_axes": found.ancestry_axes,
+        "related_pairs": len(found.relatives),
+        "notes": found.notes,
+    }
+    with atomic(out) as folder:
+        save_json(summary, folder / "summary.json")
+        for name, array in arrays.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            np.save(folder / f"{name}.npy", array)
+    return Study(store, out)
+
+
+def _groups(store: Store, penalty: str) -> dict[str, np.ndarray]:
+    """Each source assay's groups, as the solver's `Groups` holds them."""
+    sizes = {SNP: len(store.codes)} | {name: len(a.names) for name, a in store.layers.items()}
+    groups = {assay: Groups.singletons(size) for assay, size in sizes.items()}
+    if penalty == "group_lasso":
+        if store.snp_groups.empty and store.gene_groups.empty:
+            raise UserError(
+                "network.penalty is group_lasso, but no SNP or gene is in a group. "
+                "Give genes, snp_groups or gene_groups in the config, or use lasso."
+            )
+        for assay, size in sizes.items():
+            if assay == SNP:
+                listed = store.snp_groups
+                numbers = listed["snp"].map(store.markers.set_index("snp")["column"])
+            else:
+                listed = store.gene_groups
+                numbers = listed["gene"].map(pd.Series(range(size), store.layers[assay].names))
+            groups[assay] = Groups.of(covering_groups(numbers, listed["group"], size))
+    return {
+        f"{assay}/{part}": array
+        for assay in groups
+        for part, array in groups[assay]._asdict().items()
+    }
+
+
+def covering_groups(features: pd.Series, groups: pd.Series, size: int) -> list[np.ndarray]:
+    """The distinct groups of the numbered `features`, and a group of one for each left out."""
+    known = features.notna()
+    members = features[known].astype(int).groupby(groups[known]).unique()
+    named = {tuple(np.sort(group)) for group in members}
+    alone = np.setdiff1d(np.arange(size), features[known])
+    return [np.array(group) for group in sorted(named | {(feature,) for feature in alone})]
+
+
+def _windows(store: Store, bases: int | None) -> dict[str, np.ndarray]:
+    if bases is None or not store.layers:
+        return {f"{layer}/windows": np.empty((0, 2), np.int64) for layer in store.layers}
+    windows = {
+        f"{layer}/windows": gene_windows(store.layer_genes(layer), store.markers, bases)
+        for layer in store.layers
+    }
+    if not any(np.ptp(each, axis=1).any() for each in windows.values()):
+        raise UserError(
+            f"network.cis_window is {bases}, but no SNP is known to lie that near a measured gene. "
+            "Give their positions with genes and markers in the config, or remove cis_window."
+        )
+    return windows | {"marker_snps": store.markers["column"].to_numpy(np.int64)}
+
+
+def gene_windows(genes: pd.DataFrame, markers: pd.DataFrame, bases: int) -> np.ndarray:
+    """For each of `genes`, the range of rows of `markers` that lie within `bases` of it."""
+    windows = np.zeros((len(genes), 2), np.int64)
+    placed = genes.dropna(subset=["chrom", "start", "end"])
+    for chrom, some in markers.dropna(subset=["chrom", "pos"]).groupby("chrom"):
+        here, positions = placed[placed["chrom"] == chrom], some["pos"].to_numpy(float)
+        first = np.searchsorted(positions, here["start"].to_numpy(float) - bases)
+        last = np.searchsorted(positions, here["end"].to_numpy(float) + bases, side="right")
+        windows[here.index] = some.index[0] + np.c_[first, last]
+    return windows

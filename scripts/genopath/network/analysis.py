@@ -1,0 +1,76 @@
+"""The network analysis in one process. The workflow's rules deal out the same calls."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from joblib import cpu_count
+from tqdm.auto import tqdm
+
+from genopath.config import Config, layer_stages
+from genopath.data.cohort import Cohort
+from genopath.network.adjust import write_study
+from genopath.network.families import families
+from genopath.network.links import Link, links_of
+from genopath.network.reach import path_genes, pool_links, targets_of
+from genopath.network.results import Network, read_results
+from genopath.network.study import Study
+from genopath.network.tables import tabulate
+from genopath.stats.stability.fitting import fit, tune
+from genopath.stats.stability.scores import Scores
+from genopath.stats.stability.scoring import score
+from genopath.stats.stability.settings import Cutoff, FitSettings
+
+QUIET_SECONDS = 3  # Shorter work shows no progress bar.
+
+
+def find_paths(
+    cohort: Cohort, *, seed: int | None = None, threads: int | None = None, **network: Any
+) -> Network:
+    """Find the cohort's SNP → gene → phenotype paths, with the tables that the workflow gives.
+
+    `seed` and `network`, the keys of that section of a config, replace the cohort's own settings.
+    `threads` defaults to every available core, and changes no result.
+
+    >>> import numpy as np, pandas as pd
+    >>> rng = np.random.default_rng(0)
+    >>> snps = pd.DataFrame(rng.binomial(2, 0.3, (300, 200))).add_prefix("rs").rename("s{}".format)
+    >>> genes = pd.DataFrame(rng.normal(size=(300, 20)), snps.index).add_prefix("gene")
+    >>> genes["gene3"] += snps["rs7"]
+    >>> traits = (genes["gene3"] + rng.normal(size=300)).to_frame("weight")
+    >>> network = find_paths(Cohort(genotypes=snps, expression=genes, phenotypes=traits), fdr=0.05)
+    >>> network.paths["chain"][0]
+    'rs7 > gene3 > weight'
+    """
+    config = cohort.config(seed, network)
+    with tempfile.TemporaryDirectory(prefix="genopath-") as folder:
+        study = write_study(cohort.store, config["network"], Path(folder, "study"))
+        analyse(study, config, threads or cpu_count()).write(folder)
+        return read_results(folder)
+
+
+def analyse(study: Study, config: Config, threads: int) -> Network:
+    """Fit each link from the phenotypes backwards, for the genes that are reached."""
+    cutoff = Cutoff.of(config)
+    scores: list[Scores] = []
+    for link in links_of(layer_stages(config), config["network"]["scope"]):
+        pools = pool_links(study.layers, scores, cutoff)
+        on_paths = path_genes(pools, link.target, cutoff.permutations)
+        nulls = targets_of(study, link, cutoff.permutations, on_paths)
+        scores.append(_select(study, link, nulls, config, threads))
+    return tabulate(study, config, scores)
+
+
+def _select(
+    study: Study, link: Link, nulls: dict[int, int], config: Config, threads: int
+) -> Scores:
+    """Stability selection for the targets in `nulls`: tune, fit and score."""
+    settings = FitSettings.of(config)
+    each_family = partial(families, study, link, np.array(list(nulls), int), threads)
+    fits = (len(nulls) + sum(nulls.values())) * settings.subsamples
+    with tqdm(desc=link.name, total=fits, unit=" fits", delay=QUIET_SECONDS, leave=False) as bar:
+        tuned = tune(link.name, each_family(), settings, nulls)
+        selections = fit(each_family(), settings, tuned, np.arange(settings.subsamples), bar.update)
+        return score(each_family(), settings, tuned, selections, config["network"]["locus_r2"])

@@ -1,0 +1,53 @@
+"""Each link as regressions: which features, samples, null model and loss each target has."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from genopath.data.store import ALLELE
+from genopath.network.links import PHENOTYPE, SNP, Link
+from genopath.network.study import Study
+from genopath.solvers.features import Features, Groups
+from genopath.solvers.regression import Regression
+from genopath.stats.null_model import NullModel
+from genopath.stats.relatives import Relatives
+from genopath.stats.stability.family import Family, loss_for
+
+
+def null_model(study: Study, rows: np.ndarray) -> NullModel:
+    """The study's covariates and kinship among the samples `rows`."""
+    pairs = study.array("relatives")
+    return NullModel(study.covariates[:, rows], Relatives.of(pairs, rows) if len(pairs) else None)
+
+
+def families(study: Study, link: Link, targets: np.ndarray, threads: int = 1) -> Iterator[Family]:
+    """The link's `targets`, in their order, as families."""
+    groups = Groups(*(np.array(study.array(f"{link.source}/{part}")) for part in Groups._fields))
+    features = Features(study.values(link.source), groups, ALLELE if link.source == SNP else 1)
+    covariates = np.array(study.covariates[:, : features.samples])
+
+    def family(members: np.ndarray) -> Family:
+        rows, classes = study.rows(link, members[0]), study.classes(link.target, members[0])
+        return Family(
+            link.name,
+            study.assays[link.target],
+            members,
+            Regression(features, rows, covariates, *loss_for(classes), threads),
+            null_model(study, rows),
+            np.arange(len(features.values)),
+            study.chromosomes if link.source == SNP else None,
+            gaussian=link.target != PHENOTYPE,
+        )
+
+    if link.target == PHENOTYPE:
+        yield from map(family, targets[:, None])
+    elif len(targets):
+        whole = family(targets)
+        if study.cis_snps(link, targets[0]) is None:
+            yield whole
+            return
+        for target in targets:
+            near = np.asarray(study.cis_snps(link, target))
+            regression = replace(whole.regression, features=features.subset(near))
+            yield replace(whole, targets=np.array([target]), regression=regression, sources=near)

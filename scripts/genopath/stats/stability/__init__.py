@@ -1,0 +1,1 @@
+"""Stability selection (Meinshausen and Bühlmann 2010), with q-values from null copies."""
