@@ -85,3 +85,15 @@ def test_genotypes_without_positions_get_no_gene_annotation():
     simulation = plant(unplaced, Design(), seed=1)
     assert simulation.genes.empty
     assert len(simulation.paths) == 6
+
+
+def test_a_chain_has_a_node_in_every_layer():
+    simulation = plant(MadeUpGenotypes(2000, 200, 2, 1), Design(genes=20, layers=3), 1)
+    layers = [*simulation.upstream.values(), simulation.expression]
+    values = pd.concat(block for layer in layers for block in layer())
+    chains = simulation.chains.dropna()["chain"].str.split(" > ")
+    assert len(chains) == 4
+    for _, first, second, last, _ in chains:
+        r = np.abs(np.corrcoef(values.loc[[first, second, last]]))
+        assert (first[:6], second[:6], last[:4]) == ("layer1", "layer2", "gene")
+        assert [r[0, 1], r[1, 2]] == pytest.approx([0.55, 0.55], abs=0.15)

@@ -36,12 +36,14 @@ _SIZES: dict[str, tuple[Callable[[str], float], float, str]] = {
     "chromosomes": (_at_least(1), CHROMOSOMES, "chromosomes"),
 }
 _EFFECTS: dict[str, tuple[Callable[[str], float], float, str]] = {
-    "genes": (_at_least(1), Design.genes, "genes in all"),
+    "genes": (_at_least(1), Design.genes, "genes in each middle layer"),
+    "layers": (_at_least(1), Design.layers, "middle layers; a chain has a node in each"),
     "chains": (_at_least(0), Design.chains, "SNP -> gene -> phenotype chains, per phenotype"),
     "direct": (_at_least(0), Design.direct, "SNP -> phenotype effects, per phenotype"),
     "eqtls": (_at_least(0), Design.eqtls, "genes that have an eQTL and reach no phenotype"),
     "eqtl_effect": (_fraction, Design.eqtl_effect, "correlation of a SNP with its gene"),
     "gene_effect": (_fraction, Design.gene_effect, "correlation of a gene with its phenotype"),
+    "layer_effect": (_fraction, Design.layer_effect, "correlation of a chain's adjacent genes"),
     "direct_effect": (_fraction, Design.direct_effect, "correlation of a SNP with its phenotype"),
     "rois": (_at_least(0), Design.rois, "brain regions; 0 leaves that analysis out"),
     "roi_snps": (_at_least(0), Design.roi_snps, "SNPs that act on every region"),

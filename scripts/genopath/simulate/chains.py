@@ -73,12 +73,22 @@ def plant(
     background = background or _age_and_sex(len(samples), rng)
     planter = _Planter(len(samples), design.spread, rng)
     snps = _causal_snps(genotypes, design, rng)
-    gene_names = numbered("gene", design.genes)
-
-    genes = [
-        planter.output(str(name), snp_gene=(_take(snps, design.snps_per_gene), design.eqtl_effect))
-        for name in rng.choice(gene_names, design.regulated_genes, replace=False)
-    ]
+    features: dict[str, list[str]] = {}
+    layers = {}
+    genes: list[_Variable] = []
+    for layer in design.layer_names:
+        features[layer] = numbered("gene" if layer == "expression" else f"{layer}_", design.genes)
+        names = map(str, rng.choice(features[layer], design.regulated_genes, replace=False))
+        genes = [
+            planter.output(name, gene_gene=([genes[i]], design.layer_effect))
+            if genes
+            else planter.output(
+                name, snp_gene=(_take(snps, design.snps_per_gene), design.eqtl_effect)
+            )
+            for i, name in enumerate(names)
+        ]
+        blocks = features[layer], genes, samples, background, design.skew, seed, layer
+        layers[layer] = partial(_expression, *blocks)
     mediators = iter(genes)
     phenotypes = [
         planter.output(
@@ -98,12 +108,13 @@ def plant(
     edges = pd.DataFrame(planter.edges, columns=EDGE_COLUMNS)
     return Simulation(
         genotypes=genotypes,
-        expression=partial(_expression, gene_names, genes, samples, background, design.skew, seed),
-        genes=_annotation(gene_names, genotypes.variants, edges, rng),
+        expression=layers.pop("expression"),
+        genes=_annotation(sum(features.values(), []), genotypes.variants, edges, rng),
         phenotypes=_diagnose(_observe(phenotypes, samples, background, rng), design),
         covariates=background.covariates.set_axis(samples[: len(background.covariates)]),
         rois=3000 + 300 * _observe(rois, samples, background, rng),  # volumes, in mm³
         edges=edges,
+        upstream=layers,
     )
 
 
@@ -151,10 +162,11 @@ def _expression(
     background: Background,
     skew: float,
     seed: int,
+    layer: str,
 ) -> Iterator[pd.DataFrame]:
     """Blocks of genes by samples, on a scale like log intensities unless they are skewed."""
     planted = {gene.name: gene.values for gene in regulated}
-    rng = generator(seed, "simulate", "expression")
+    rng = generator(seed, "simulate", layer)
     for start in range(0, len(names), BLOCK_GENES):
         genes = names[start : start + BLOCK_GENES]
         values = np.array(

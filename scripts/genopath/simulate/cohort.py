@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,18 +31,30 @@ class Simulation:
     covariates: pd.DataFrame
     rois: pd.DataFrame
     edges: pd.DataFrame  # every planted effect, in EDGE_COLUMNS
+    # The middle layers before `expression`, in order, and in the same form.
+    upstream: dict[str, Callable[[], Iterator[pd.DataFrame]]] = field(default_factory=dict)
 
     def layer(self, name: str) -> pd.DataFrame:
-        """The planted edges of snp_gene, gene_phenotype, snp_phenotype or snp_roi."""
+        """The planted edges of snp_gene, gene_gene, gene_phenotype, snp_phenotype or snp_roi."""
         return self.edges.loc[self.edges["layer"] == name, ["source", "target"]]
 
     @property
     def paths(self) -> pd.DataFrame:
-        """The planted paths: snp, gene (missing on a direct path) and phenotype."""
+        """The planted paths: snp, last gene (missing on a direct path) and phenotype."""
+        return self.chains.drop(columns="chain")
+
+    @property
+    def chains(self) -> pd.DataFrame:
+        """`paths`, each with all its nodes as paths.tsv joins them."""
         eqtls = self.layer("snp_gene").set_axis(["snp", "gene"], axis=1)
         mediators = self.layer("gene_phenotype").set_axis(["gene", "phenotype"], axis=1)
         direct = self.layer("snp_phenotype").set_axis(["snp", "phenotype"], axis=1)
-        return pd.concat([eqtls.merge(mediators), direct], ignore_index=True)
+        eqtls["chain"], direct["chain"] = eqtls["snp"] + " > " + eqtls["gene"], direct["snp"]
+        for _ in self.upstream:
+            eqtls["gene"] = eqtls["gene"].map(self.layer("gene_gene").set_index("source")["target"])
+            eqtls["chain"] += " > " + eqtls["gene"]
+        paths = pd.concat([eqtls.merge(mediators), direct], ignore_index=True)
+        return paths.assign(chain=paths.pop("chain") + " > " + paths["phenotype"])
 
 
 def write_cohort(
@@ -61,11 +73,19 @@ def write_cohort(
 
 def _write_files(simulation: Simulation, folder: Path, settings: Mapping[str, Any]) -> None:
     genotypes = simulation.genotypes
+    config: dict[str, Any]
     config = {"results": "results", "genotypes": "genotypes.bed", "expression": "expression.tsv"}
     if "genotypes" not in settings:
         bed = folder / config["genotypes"]
         write_plink(bed, genotypes.samples, genotypes.variants, genotypes.blocks())
     write_expression(folder / config["expression"], genotypes.samples, simulation.expression())
+    if simulation.upstream:
+        del config["expression"]
+        config["layers"] = [
+            {"name": n, "file": f"{n}.tsv"} for n in [*simulation.upstream, "expression"]
+        ]
+    for name, blocks in simulation.upstream.items():
+        write_expression(folder / f"{name}.tsv", genotypes.samples, blocks())
     if not simulation.genes.empty:
         config["genes"] = "genes.tsv"
         simulation.genes.to_csv(folder / config["genes"], sep="\t", index=False)
@@ -74,7 +94,7 @@ def _write_files(simulation: Simulation, folder: Path, settings: Mapping[str, An
             config[key] = f"{key}.tsv"
             write_sample_table(folder / config[key], table)
     write_table(simulation.edges, folder / "truth_edges.tsv")
-    write_table(simulation.paths, folder / "truth_paths.tsv")
+    write_table(simulation.chains, folder / "truth_paths.tsv")
     (folder / CONFIG).write_text(
         "# A simulated cohort. What was planted is in truth_paths.tsv and truth_edges.tsv.\n"
         + yaml.safe_dump({**config, **settings}, sort_keys=False),

@@ -16,6 +16,7 @@ class Design:
     """
 
     genes: int = 100
+    layers: int = 1  # middle layers, each of `genes` features. A chain has a node in each.
     binary: tuple[str, ...] = ("disease",)
     quantitative: tuple[str, ...] = ("trait",)
     chains: int = 2  # mediating genes, for each phenotype
@@ -24,6 +25,7 @@ class Design:
     snps_per_gene: int = 1
     eqtl_effect: float = 0.6
     gene_effect: float = 0.45
+    layer_effect: float = 0.6
     direct_effect: float = 0.4
     spread: float = 0.0  # each effect is uniform within this share of its stated size
     case_share: float = 0.5
@@ -35,6 +37,11 @@ class Design:
     @property
     def phenotypes(self) -> tuple[str, ...]:
         return self.binary + self.quantitative
+
+    @property
+    def layer_names(self) -> list[str]:
+        """Upstream first."""
+        return [*(f"layer{number}" for number in range(1, self.layers)), "expression"]
 
     @property
     def regulated_genes(self) -> int:
@@ -49,6 +56,7 @@ class Design:
         explained = self.chains * self.gene_effect**2 + self.direct * self.direct_effect**2
         self._check(explained, "phenotype", "--chains, --gene-effect, --direct or --direct-effect")
         self._check(self.snps_per_gene * self.eqtl_effect**2, "gene", "--eqtl-effect")
+        self._check(self.layer_effect**2, "gene", "--layer-effect")
         self._check(self.roi_heritability, "ROI", "--roi-heritability")
 
     def _check(self, explained: float, output: str, options: str) -> None:
