@@ -1,0 +1,134 @@
+"""The causes and genetic signals of one target, as tables. docs/causes.md gives the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+import pandas as pd
+
+from genopath.network.genome import Genome
+from genopath.network.links import SNP
+from genopath.stats.candidates import MiddleLayer
+from genopath.stats.causes import MIN_PROBABILITY, Verdict, judge_genes
+from genopath.stats.signals import Panel, Signal
+
+MAX_CANDIDATES = 10
+MIN_FREEDOM = 10  # samples beyond the covariates
+FLANK = 10  # In a sparse map, the next marker is local up to this many times the usual distance.
+
+
+@dataclass(frozen=True)
+class Causes:
+    """Genes are rows of their layer, SNPs rows of the store's codes, and signals rows of `signals`.
+
+    `genes` has the genes that are associated with the target or its signals, likeliest first:
+
+    layer, gene, evidence
+        `evidence` is genetic_and_expression, genetic_only or no_instrument.
+    probability
+        That the gene is a direct cause. It and the next three are missing without an instrument.
+        Such a gene was not judged, and nor was one that has no row.
+    effect, effect_se
+        If it is a cause: target SDs, or log odds of being a case, per SD of the gene.
+    snp
+        Its strongest instrument.
+    signals
+        A tuple of the signals that its instruments stand for, and that it carries if a cause.
+
+    `signals` has the target's independent signals, strongest first:
+
+    snp, credible_set, start, end
+        The lead, an array of the SNPs that hold 95% of the signal, and the span of their markers.
+    p_value, variance_explained
+        Of the lead alone, given the covariates.
+    candidates
+        A list of up to ten (layer, gene): probable causes, then local genes, then the others.
+    """
+
+    genes: pd.DataFrame
+    signals: pd.DataFrame
+
+
+def find_causes(genome: Genome, assay: str, target: int, layers: Sequence[str]) -> Causes:
+    """Judge the genes of `layers` as direct causes of feature `target` of `assay`.
+
+    The target is a phenotype or a gene, which is then no candidate itself. Both tables are empty
+    for a phenotype with more than two classes, or with too few genotyped samples.
+    """
+    study = genome.study
+    panel = Panel(study.values(SNP), study.chromosomes, study.covariates, study.array("relatives"))
+    values = np.where(study.measured(assay, target), study.values(assay)[target], np.nan)
+    values, genotyped = values.astype(float), study.measured(SNP)
+    known, least = values[genotyped & ~np.isnan(values)], len(panel.covariates) + MIN_FREEDOM
+    layers = [name for name in layers if np.sum(study.measured(name) & genotyped) > least]
+    middle = [
+        MiddleLayer(
+            study.values(name),
+            study.measured(name),
+            local_windows(genome, name),
+            target if name == assay else None,
+        )
+        for name in layers
+    ]
+    classes = study.classes(assay, target)
+    verdicts: list[Verdict] = []
+    signals: list[Signal] = []
+    if classes <= 2 and len(known) > least and np.ptp(known):
+        verdicts, signals = judge_genes(panel, values, classes == 2, middle)
+
+    verdicts.sort(
+        key=lambda each: (-np.nan_to_num(each.probability, nan=-1), each.layer, each.gene)
+    )
+    genes = pd.DataFrame(map(vars, verdicts), columns=[field.name for field in fields(Verdict)])
+    genes = genes.drop(columns="shared").astype(
+        {"gene": int, "evidence": "str", "snp": "Int64"}
+        | dict.fromkeys(["probability", "effect", "effect_se"], float)
+    )
+    genes["layer"] = pd.array([layers[verdict.layer] for verdict in verdicts], "str")
+    genes["signals"] = pd.Series([tuple(verdict.shared) for verdict in verdicts], dtype=object)
+    return Causes(genes, _signal_table(genome, signals, verdicts, layers))
+
+
+def local_windows(genome: Genome, layer: str) -> np.ndarray:
+    """For each gene, the range of SNPs near it, with the next on each side. -1 without a place."""
+    genes, reach = genome.features(layer), genome.local_reach
+    snps = genome.features(SNP)[["chrom", "pos"]].dropna()
+    start, end = (genes[side].to_numpy(float, na_value=np.nan) for side in ("start", "end"))
+    placed = ~np.isnan(start + end) & genes["chrom"].notna().to_numpy() & (len(snps) > 0)
+    windows = np.repeat(np.where(placed, 0, -1)[:, None], 2, axis=1)
+    for chrom, markers in snps.groupby("chrom"):
+        here = placed & genes["chrom"].isin([chrom]).to_numpy()
+        positions, left, right = markers["pos"].to_numpy(float), start[here], end[here]
+        first = np.searchsorted(positions, [left - reach, left, left - FLANK * reach])
+        last = np.searchsorted(positions, [right + reach, right, right + FLANK * reach], "right")
+        windows[here, 0] = np.maximum(np.minimum(first[0], first[1] - 1), first[2])
+        windows[here, 1] = np.minimum(np.maximum(last[0], last[1] + 1), last[2])
+        windows[here] += markers.index[0]
+    return windows
+
+
+def _signal_table(
+    genome: Genome, signals: list[Signal], verdicts: list[Verdict], layers: list[str]
+) -> pd.DataFrame:
+    markers, rows = genome.study.store.markers, []
+    positions = markers.get("cm", markers["pos"])
+    for number, signal in enumerate(signals):
+        chrom = genome.features(SNP)["chrom"].iat[signal.lead]
+        span = positions[
+            markers["column"].isin(signal.credible_set) & markers["chrom"].isin([chrom])
+        ]
+        sharing = sorted(
+            (verdict for verdict in verdicts if number in verdict.shared),
+            key=lambda verdict: (
+                -verdict.probability * (verdict.probability > MIN_PROBABILITY),
+                not verdict.shared[number].local,
+                -round(verdict.probability, 2),
+                -verdict.shared[number].strength,
+            ),
+        )
+        candidates = [(layers[each.layer], each.gene) for each in sharing[:MAX_CANDIDATES]]
+        place = signal.lead, signal.credible_set, span.min(), span.max()
+        rows.append((*place, signal.p_value, signal.variance_explained, candidates))
+    types = {"snp": int, "credible_set": object, "start": positions.dtype, "end": positions.dtype}
+    types |= {"p_value": float, "variance_explained": float, "candidates": object}
+    return pd.DataFrame(rows, columns=list(types), dtype=object).astype(types)
