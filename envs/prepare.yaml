@@ -14,3 +14,4 @@ dependencies:
       - pgenlib==0.95.1
       - pyarrow==27.0.0
       - python-calamine==0.12.0
+      - pyyaml==6.0.5

@@ -14,6 +14,7 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
 from genopath.errors import UserError
+from genopath.formats.control import CONTROL_FILES, settings_from_control
 from genopath.locations import WORKFLOW
 
 Config = dict[str, Any]
@@ -67,7 +68,13 @@ def resolve(given: Mapping[str, Any], folders: Mapping[str, Path], source: str) 
     """
     config = _complete(given, schema())
     errors = Draft202012Validator(schema()).iter_errors(config)
-    problems = [line for error in errors for line in _explain(error)] or list(_conflicts(config))
+    if not (problems := [line for error in errors for line in _explain(error)]):
+        first = Path(
+            _absolute(_as_list(config["genotypes"])[0], folders.get("genotypes", Path.cwd()))
+        )
+        if first.suffix.lower() in CONTROL_FILES:
+            config |= settings_from_control(first, given)
+        problems = list(_conflicts(config))
     if problems:
         raise UserError("\n".join(f"{source}: {line}" for line in dict.fromkeys(problems)))
     for key, entry in schema()["properties"].items():

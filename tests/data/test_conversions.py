@@ -26,6 +26,7 @@ CONVERSIONS = {
     "out.bgen": f"{PLINK} --export bgen-1.2",
     "out.traw": f"{PLINK} --export A-transpose",
     "out.raw": f"{PLINK} --export A",
+    "out.ped": f"{PLINK} --export ped",
 }
 
 
@@ -70,7 +71,9 @@ def test_calls_give_the_same_store_from_every_format(example, name):
     assert contents(cohort) == contents(direct(example, calls(example)))
 
 
-@pytest.mark.parametrize("name", [name for name in CONVERSIONS if name != "out.bed"])
+@pytest.mark.parametrize(
+    "name", [name for name in CONVERSIONS if name not in ("out.bed", "out.ped")]
+)
 def test_dosages_give_the_same_store_from_every_format_that_has_them(example, name):
     cohort = example.prepare(**convert(example, name, dosage_calls(example)))
     assert contents(cohort) == contents(direct(example, dosage_calls(example)))

@@ -93,7 +93,9 @@ def test_codings_that_are_not_dosages_stop(example):
     table = example.genotypes
     example.stops("genotypes.tsv", "-1, 0, 1", genotypes=table - 1)
     example.stops("genotypes.tsv, line 2", '"3" is not a dosage', genotypes=table + 1)
-    example.stops("genotypes.tsv", "only text", genotypes=table.map(["AA", "AG", "GG"].__getitem__))
+    example.stops(
+        "genotypes.tsv", "only text", genotypes=table.map(["nil", "one", "two"].__getitem__)
+    )
 
 
 def test_other_columns_of_a_genotype_table_are_not_snps(example, clean):

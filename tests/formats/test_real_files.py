@@ -38,10 +38,26 @@ def dosages(name):
         ("formats/dosage.bgen", (199, 500)),
         ("formats/dosage_40snps.raw", (40, 500)),
         ("formats/example_3chr.bgen", (500, 500)),
+        ("cross-formats/listeria.csv", (133, 120)),
+        ("cross-formats/iron.yaml", (66, 284)),
+        ("cross-formats/AXB.geno", (499, 20)),
+        ("cross-formats/mdp_genotype.hmp.txt", (310, 281)),
+        ("cross-formats/BXD_geno.txt.gz", (7320, 198)),
+        ("cross-formats/sheep.ped", (600, 100)),
     ],
 )
 def test_genotypes_have_their_stated_size(name, shape):
     assert dosages(name).shape == shape
+
+
+def test_a_control_file_gives_the_counts_and_bases_that_its_cross_was_converted_to():
+    folder = DATA / "btbr-two-tissues"
+    converted = pd.read_table(folder / "genotypes.tsv.gz", index_col=0).T
+    read = dosages("btbr-two-tissues/b6btbr.json").xs("R", level="effect_allele")
+    np.testing.assert_array_equal(read.loc[converted.index, converted.columns], converted)
+    places = open_genotypes([folder / "b6btbr.json"]).variants.set_index("snp")["pos"]
+    expected = pd.read_table(folder / "markers.tsv", index_col=0)["pos"]
+    assert places[expected.index].tolist() == expected.tolist()
 
 
 def test_the_same_dosages_agree_between_formats():

@@ -38,6 +38,11 @@ def store_genotypes(
         column = _number_distinct(fingerprints[rows])
         if out:
             _keep_rows(file, rows[_firsts(column)], len(tallies), len(columns))
+    if "cm" in genotypes.variants:
+        findings.notes.append(
+            "The map is in cM, and so are all positions in the results. Distances in bases are "
+            "unknown, so no gene is called local or nearby. To add them, give `markers` in bases."
+        )
     markers = genotypes.variants.iloc[rows].reset_index(drop=True)
     return _oriented(markers, tallies[rows, encode.FLIPPED] == 1).assign(column=column)
 
@@ -88,7 +93,7 @@ def _filter(
 
 def _genome_order(variants: pd.DataFrame, passed: np.ndarray) -> np.ndarray:
     """The rows that `passed`, by chromosome, position and name, with unknown places last."""
-    pos = variants["pos"].to_numpy(np.int64, na_value=np.iinfo(np.int64).max)
+    pos = variants.get("cm", variants["pos"]).to_numpy(float, na_value=2.0**63)
     chrom = chromosome_ranks(variants["chrom"])
     rows = np.flatnonzero(passed)
     rows = rows[np.lexsort((pos[rows], chrom[rows]))]

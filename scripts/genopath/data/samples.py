@@ -7,6 +7,7 @@ from pathlib import Path
 
 from genopath.data.findings import Findings
 from genopath.formats.names import examples, skeleton
+from genopath.formats.sample_ids import UNNAMED
 
 _MAP_THEM = "Use the same IDs in both, or pair them in a table named by sample_map in the config."
 
@@ -42,6 +43,7 @@ def match_samples(
     for roster in rosters:
         _check_unique(roster, findings)
     _check_overlaps(rosters, findings)
+    _check_unnamed(rosters, findings)
     return rosters
 
 
@@ -79,6 +81,17 @@ def _check_unique(roster: Roster, findings: Findings) -> None:
         findings.problems.append(
             f"{roster.path} has the sample {examples(repeated)} more than once.\n"
             "Keep one row for each sample: of repeat visits, choose one or take their mean."
+        )
+
+
+def _check_unnamed(rosters: list[Roster], findings: Findings) -> None:
+    """Files without IDs are joined by order, which one lost row would shift."""
+    counts = {r.path: len(r.ids) for r in rosters if r.ids[:1] == [f"{UNNAMED}1"]}
+    if len(set(counts.values())) > 1:
+        shown = " and ".join(f"{path} has {count:,}" for path, count in counts.items())
+        findings.problems.append(
+            f"Files without sample IDs must list the same samples, but {shown}.\n"
+            "Give each sample its place in every file, with NA for no value."
         )
 
 

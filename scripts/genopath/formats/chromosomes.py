@@ -67,7 +67,8 @@ def read_positions(text: pd.Series, path: Path, notation: Notation) -> pd.Series
         line, cell = text.index[wrong.argmax()], text.iloc[wrong.argmax()]
         raise UserError(
             f'{path}, line {line}: the position "{cell}" is not a whole number.\n'
-            "Give positions in bases, not Mb or cM, and without a mark for thousands."
+            "Give positions in bases, without a mark for thousands. If they are markers' positions "
+            "in another unit, name their column Mb or cM."
         )
     return pd.Series(np.floor(values), text.index).astype("Int64")
 

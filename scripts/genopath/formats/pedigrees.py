@@ -4,6 +4,7 @@ from pathlib import Path
 
 from genopath.errors import UserError
 from genopath.formats.names import find_columns
+from genopath.formats.sample_ids import source_column, with_sample_ids
 from genopath.formats.tables import Table, open_table
 from genopath.formats.text import extension, first_line, marked_header
 
@@ -31,5 +32,6 @@ def read_pedigree(path: Path) -> tuple[list[str], list[str] | None]:
     columns = find_columns(table.header[:2], "sample", "family")
     if "sample" not in columns:
         columns = {"sample": 0}
-    ids = table.read("samples", **columns)
-    return ids["sample"].tolist(), ids["family"].tolist() if "family" in ids else None
+    columns["id"] = columns.pop("sample")
+    ids = with_sample_ids(table.read("samples", **columns, **source_column(table)))
+    return ids["id"].tolist(), ids["family"].tolist() if "family" in ids else None

@@ -9,6 +9,8 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from genopath.formats.control import CONTROL_FILES, read_control
+
 _SAMPLED_BYTES = 1 << 22
 _BYTES_PER_CELL = 4  # where there are no lines to count, as in a spreadsheet
 
@@ -47,6 +49,17 @@ def _bcf(path: Path) -> tuple[int, int]:
     return (total - header) // record, samples
 
 
+def _ped(path: Path) -> tuple[int, int]:
+    samples, cells = _text(path)
+    return cells // 2, samples
+
+
+def _control(path: Path) -> tuple[int, int]:
+    control = read_control(path)
+    shapes = [_text(file)[:: 1 if control.transposed else -1] for file in control.files("geno")]
+    return sum(markers for markers, _ in shapes), shapes[0][1]
+
+
 def _text(path: Path) -> tuple[int, int]:
     start, total = _start(path)
     lines = [line for line in start.splitlines()[:-1] if line and not line.startswith((b"#", b"!"))]
@@ -73,4 +86,5 @@ def _start(path: Path) -> tuple[bytes, int]:
     return bytes(start), size * len(start) // (len(raw) - len(rest))
 
 
-_SHAPES = {".bed": _bed, ".pgen": _pgen, ".bgen": _bgen, ".bcf": _bcf}
+_SHAPES = {".bed": _bed, ".pgen": _pgen, ".bgen": _bgen, ".bcf": _bcf, ".ped": _ped}
+_SHAPES |= dict.fromkeys(CONTROL_FILES, _control)

@@ -9,10 +9,12 @@ import pandas as pd
 
 from genopath.errors import UserError
 from genopath.formats.chromosomes import decode_plink_chromosomes, has_many_autosomes
+from genopath.formats.control import CONTROL_FILES
 from genopath.formats.genotypes.bgen import open_bgen
-from genopath.formats.genotypes.plink import open_bed_file, open_pgen
+from genopath.formats.genotypes.crosses import open_genenetwork, open_rqtl2
+from genopath.formats.genotypes.plink import open_bed_file, open_ped, open_pgen
 from genopath.formats.genotypes.source import MISSING_CALL, Source
-from genopath.formats.genotypes.table import open_dosage_table
+from genopath.formats.genotypes.table import open_genotype_table
 from genopath.formats.genotypes.variants import add_markers, read_markers, tidy, unique_names
 from genopath.formats.genotypes.vcf import open_vcf
 from genopath.formats.limits import check_limit
@@ -22,6 +24,8 @@ from genopath.formats.text import extension, require_file
 _READERS = {
     ".bed": open_bed_file,
     ".pgen": open_pgen,
+    ".ped": open_ped,
+    ".geno": open_genenetwork,
     ".vcf": open_vcf,
     ".bcf": open_vcf,
     ".bgen": open_bgen,
@@ -32,7 +36,8 @@ _OTHER_FILES = {
     ".pvar": "Give the .pgen file.",
     ".psam": "Give the .pgen file.",
     ".sample": "Give the .bgen file.",
-    ".ped": "Convert it with plink --make-bed.",
+    ".map": "Give the .ped file.",
+    ".zip": "Unpack it. Of R/qtl2's files, give the control file.",
     ".tped": "Convert it with plink --make-bed.",
     ".gen": "Convert it with plink2 --make-pgen.",
 }
@@ -43,6 +48,7 @@ class Genotypes:
     """The files of one cohort.
 
     `variants` has snp (unique), chrom, pos, effect_allele (the one counted) and other_allele.
+    `pos` is in bases. If the only map is in cM, `pos` is empty and a column `cm` holds the map.
     `given_names` are their IDs as the files have them, which may be absent or repeated.
     """
 
@@ -84,13 +90,17 @@ def open_genotypes(
     files = list(map(Path, paths))
     known = read_markers(Path(markers)) if markers else None
     snps = () if known is None else known["snp"]
-    sources = [_open(path, known_samples, snps, missing_values) for path in files]
+    sources = [one for path in files for one in _open(path, known_samples, snps, missing_values)]
     for source in sources[1:]:
         _sample_order(source, sources[0])
     variants = tidy(pd.concat([source.variants for source in sources]))
     check_limit(files[-1], len(variants), "variants")
     if markers and known is not None:
         variants = add_markers(variants, known, Path(markers))
+    # A cohort's map has one unit, and bases are preferred.
+    if "cm" in variants and variants["pos"].notna().any():
+        del variants["cm"]
+    many_autosomes |= "cm" in variants or any(source.names_x for source in sources)
     if not (many_autosomes or has_many_autosomes(variants["chrom"], variants["pos"])):
         variants["chrom"] = decode_plink_chromosomes(variants["chrom"])
     return Genotypes(sources, variants.assign(snp=unique_names(variants)), variants["snp"])
@@ -98,23 +108,26 @@ def open_genotypes(
 
 def _open(
     path: Path, samples: Collection[str], snps: Collection[str], missing_values: tuple[str, ...]
-) -> Source:
+) -> list[Source]:
     require_file(path)
     suffix = extension(path)
     if suffix in _OTHER_FILES:
         raise UserError(
             f"{path} is not a format that genotypes are read from.\n{_OTHER_FILES[suffix]}"
         )
-    if suffix in (".bed", ".pgen", ".bgen") and suffix != path.suffix.lower():
+    if suffix in (".bed", ".pgen", ".bgen", ".ped") and suffix != path.suffix.lower():
         raise UserError(f"{path} is compressed.\nUnpack it, and the files that go with it.")
-    if suffix in _READERS:
-        source = _READERS[suffix](path)
+    if suffix in CONTROL_FILES:
+        sources = open_rqtl2(path, missing_values)
+    elif suffix in _READERS:
+        sources = [_READERS[suffix](path)]
     else:
-        source = open_dosage_table(path, samples, snps, missing_values)
-    check_limit(path, len(source.samples), "samples")
-    if source.variants.empty:
-        raise UserError(f"{path} has no variants.\nCheck that it is the right file.")
-    return source
+        sources = [open_genotype_table(path, samples, snps, missing_values)]
+    for source in sources:
+        check_limit(path, len(source.samples), "samples")
+        if source.variants.empty:
+            raise UserError(f"{path} has no variants.\nCheck that it is the right file.")
+    return sources
 
 
 def _sample_order(source: Source, first: Source) -> np.ndarray | None:

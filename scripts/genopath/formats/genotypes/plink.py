@@ -1,4 +1,4 @@
-"""PLINK's binary genotypes: https://www.cog-genomics.org/plink/2.0/formats"""
+"""PLINK's .bed, .pgen and .ped: https://www.cog-genomics.org/plink/2.0/formats"""
 
 import os
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 from bed_reader import open_bed
 from pgenlib import PgenReader
@@ -14,12 +15,17 @@ from genopath.errors import UserError
 from genopath.formats.cells import flat
 from genopath.formats.chromosomes import read_positions
 from genopath.formats.companions import companions
+from genopath.formats.genotypes.calls import read_text, with_coding
+from genopath.formats.genotypes.maps import read_plink_map
 from genopath.formats.genotypes.source import VARIANT_TYPES, Source, block_ranges
+from genopath.formats.grids import Columns
 from genopath.formats.limits import check_limit
 from genopath.formats.pedigrees import read_pedigree
-from genopath.formats.tables import open_table
+from genopath.formats.tables import Block, open_table
 from genopath.formats.text import first_line, marked_header, reading
 
+_PED_COLUMNS = ["FID", "IID", "PAT", "MAT", "SEX", "PHENO1"]
+_NO_ALLELE = {"0", ".", "N", ""}
 _PVAR_COLUMNS = {
     "snp": "ID",
     "chrom": "CHROM",
@@ -117,6 +123,31 @@ def _read_pgen_block(pgen: PgenReader, start: int, alt_counts: np.ndarray) -> np
             for allele in range(1, count + 1):
                 pgen.read_dosages(site, next(rows), allele_idx=allele)
     return block
+
+
+def open_ped(path: Path) -> Source:
+    """A .ped file, with two cells for each genotype or, as compound genotypes, one."""
+    (map_file,) = _companions(path)
+    variants = read_plink_map(map_file)
+    cells, snps = len(first_line(path).split()) - len(_PED_COLUMNS), variants["snp"].tolist()
+    if cells not in (len(snps), 2 * len(snps)):
+        raise UserError(
+            f"{path} has {cells:,} alleles on its first line, but {map_file.name} has "
+            f"{len(snps):,} variants.\nUse the .map file that was written with it."
+        )
+    step = cells // len(snps)
+    table = open_table(path, header=_PED_COLUMNS + np.repeat(snps, step).tolist(), separator=" ")
+    first = np.arange(len(_PED_COLUMNS), len(table.header), step)
+
+    def text(block: Block) -> pa.Array:
+        if step == 1:
+            return pc.replace_substring_regex(block.text(first), "^(.)", r"\1 ")
+        return pc.binary_join_element_wise(block.text(first), block.text(first + 1), " ")
+
+    calls = read_text(table, Columns({"family": 0, "id": 1}, first), True, text)
+    pairs = {call: call.partition(" ")[::2] for call in calls.written}
+    coding = {call: pair for call, pair in pairs.items() if _NO_ALLELE.isdisjoint(pair)}
+    return with_coding(calls, coding, {"0 0"}).source("PLINK .ped", variants, True)
 
 
 def _companions(path: Path) -> list[Path]:

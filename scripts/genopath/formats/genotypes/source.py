@@ -29,8 +29,9 @@ class Source:
     """One file of genotypes.
 
     `variants` has snp, chrom, pos, effect_allele and other_allele as the file gives them, with a
-    row per alternative allele. `blocks()` yields the effect alleles' dosages from 0 to 2, as
-    float32 variants by samples, with NaN or MISSING_CALL where there is none.
+    row per alternative allele, and cm in place of pos for a genetic map. `blocks()` yields the
+    effect alleles' dosages from 0 to 2, as float32 variants by samples, with NaN or MISSING_CALL
+    where there is none.
     """
 
     path: Path
@@ -41,6 +42,8 @@ class Source:
     blocks: Callable[[], Iterator[np.ndarray]]
     # Whether PLINK names the samples FID_IID when it writes this format.
     joins_family: bool = False
+    # Whether X is always called X, so that 23 is an autosome.
+    names_x: bool = False
 
 
 def variant_frame(rows: Iterable[tuple[str | None, str, int, str | None, str]]) -> pd.DataFrame:

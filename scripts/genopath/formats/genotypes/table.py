@@ -1,82 +1,79 @@
-"""Genotypes as a table of dosages, either way round, including PLINK's .raw and .traw."""
+"""Genotypes as one table, either way round: plain, .raw, .traw, HapMap, BIMBAM or R/qtl's."""
 
-import os
-import tempfile
-import weakref
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from genopath.errors import UserError
 from genopath.formats import grids
-from genopath.formats.cells import is_number
-from genopath.formats.chromosomes import read_positions
-from genopath.formats.genotypes.source import SLACK, Source, block_ranges
+from genopath.formats.cells import MISSING, is_number
+from genopath.formats.genotypes.calls import holds_letters, read_calls
+from genopath.formats.genotypes.crosses import open_rqtl
+from genopath.formats.genotypes.letters import NO_CALL, is_call
+from genopath.formats.genotypes.maps import map_columns, with_positions
+from genopath.formats.genotypes.source import SLACK, Source
 from genopath.formats.grids import Axes, Columns
 from genopath.formats.names import examples, find_columns, plain
-from genopath.formats.tables import Block, Table, open_table
+from genopath.formats.rqtl import as_cross
+from genopath.formats.sample_ids import unnamed_samples
+from genopath.formats.tables import Table, open_table
 
-# Columns of small numbers that a table of genotypes may have beside them.
-_NOT_DOSAGES = {"cm", "mb", "sex", "gender", "pheno", "phenotype", "status"}
+# Columns beside the genotypes that would pass for dosages or for letters.
+_NOT_GENOTYPES = {"cm", "mb", "sex", "gender", "pheno", "phenotype", "status", "alleles", "strand"}
 _RAW_COLUMNS = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
+_IDS = {"id", "family"}
+_HAPMAP_COLUMNS = 11
 
 
-class _Spill:
-    """Parsed dosages on disk, so that a table is parsed once and never held in memory."""
-
-    def __init__(self, width: int) -> None:
-        self.width, self.height = width, 0
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it is open while the object lives)
-        weakref.finalize(self, self._file.close)
-
-    def append(self, rows: np.ndarray) -> None:
-        self._file.write(rows.data)
-        self._file.flush()
-        self.height += len(rows)
-
-    def rows(self) -> Iterator[np.ndarray]:
-        for start, stop in block_ranges(self.height, self.width):
-            block = np.empty((stop - start, self.width), np.float32)
-            self._fill(block, start * self.width)
-            yield block
-
-    def columns(self) -> Iterator[np.ndarray]:
-        for start, stop in block_ranges(self.width, self.height):
-            block = np.empty((self.height, stop - start), np.float32)
-            for i, row in enumerate(block):
-                self._fill(row, i * self.width + start)
-            yield np.ascontiguousarray(block.T)
-
-    def _fill(self, out: np.ndarray, cell: int) -> None:
-        os.preadv(self._file.fileno(), [out.data], cell * out.itemsize)
-
-
-def open_dosage_table(
+def open_genotype_table(
     path: Path, samples: Collection[str], snps: Collection[str], missing_values: tuple[str, ...]
 ) -> Source:
     """Read a table. The `samples` or `snps` known from elsewhere say which way round it is."""
     # A sentinel that was listed for the phenotypes, such as 0, must not erase real genotypes.
     missing = (cell for cell in missing_values if not (is_number(cell) and -1 <= float(cell) <= 2))
-    table = open_table(path, tuple(missing))
-    is_raw = [name.upper() for name in table.header[1:6]] == _RAW_COLUMNS[1:]
-    columns = _raw_columns(table) if is_raw else _table_columns(table)
-    spill, labels = _parse(table, columns)
-    axes = grids.axes_of(table, columns, labels, False if "chrom" in columns.labels else None)
-    form = table.form + (
-        f", without the columns {examples(columns.ignored)}" if columns.ignored else ""
-    )
+    table = open_table(path, (*missing, "-"))
+    if [name.upper() for name in table.header[1:6]] == _RAW_COLUMNS[1:]:
+        calls = read_calls(table, _raw_columns(table), True)
+        return calls.source("PLINK .raw", _raw_variants(calls.axes), True)
+    if cross := as_cross(table):
+        return open_rqtl(cross)
+    form, table, columns = _hapmap(table) or _bimbam(table) or _plain(table)
+    calls = read_calls(table, columns, False if columns.labels.keys() - _IDS else None)
+    axes = calls.axes
     if _has_samples_in_rows(axes, samples, snps):
-        variants = _raw_variants(axes) if is_raw else pd.DataFrame({"snp": axes.columns})
-        form = "PLINK .raw" if is_raw else f"{form}, samples in rows"
-        return Source(path, form, axes.ids, grids.families(axes), variants, spill.columns)
-    variants = axes.rows.rename(columns={"id": "snp"})
-    if "pos" in variants:
-        variants["pos"] = read_positions(variants["pos"], path, table.notation)
-    form, is_traw = f"{form}, samples in columns", "COUNTED" in table.header[:5]
-    return Source(path, form, axes.columns, None, variants, spill.rows, joins_family=is_traw)
+        return calls.source(f"{form}, samples in rows", pd.DataFrame({"snp": axes.columns}), True)
+    variants = with_positions(axes.rows.rename(columns={"id": "snp"}), table)
+    source = calls.source(f"{form}, samples in columns", variants, False)
+    return replace(source, joins_family="COUNTED" in table.header[:5])
+
+
+def _hapmap(table: Table) -> tuple[str, Table, Columns] | None:
+    """https://bitbucket.org/tasseladmin/tassel-5-source/wiki/UserManual/Load/Load"""
+    names = list(map(plain, table.header[:_HAPMAP_COLUMNS]))
+    if names[1:5] != ["alleles", "chrom", "pos", "strand"] or names[-1] != "qccode":
+        return None
+    samples = np.arange(_HAPMAP_COLUMNS, len(table.header))
+    return "HapMap", table, Columns({"id": 0, "chrom": 2, "pos": 3}, samples)
+
+
+def _bimbam(table: Table) -> tuple[str, Table, Columns] | None:
+    """Mean genotypes, which count the first allele: https://github.com/genetics-statistics/GEMMA"""
+    if not _is_bimbam(table):
+        return None
+    header = ["snp", "minor", "major", *unnamed_samples(len(table.header) - 3)]
+    columns = Columns({"id": 0, "effect_allele": 1, "other_allele": 2}, np.arange(3, len(header)))
+    return "BIMBAM", replace(table, header=header, top=table.top - 1), columns
+
+
+def _plain(table: Table) -> tuple[str, Table, Columns]:
+    columns = _table_columns(table)
+    without = f", without the columns {examples(columns.ignored)}" if columns.ignored else ""
+    return table.form + without, table, columns
 
 
 def _has_samples_in_rows(axes: Axes, samples: Collection[str], snps: Collection[str]) -> bool:
@@ -94,18 +91,48 @@ def _raw_columns(table: Table) -> Columns:
 
 
 def _table_columns(table: Table) -> Columns:
-    leading = table.header[:10]
-    labels = find_columns(leading, "chrom", "pos", "snp")
-    if len(labels) == 3:
+    leading = table.header[:_HAPMAP_COLUMNS]
+    labels = map_columns(leading)
+    if {"snp", "chrom"} <= labels.keys():
         labels["id"] = labels.pop("snp")
         alleles = find_columns(leading, "effect_allele", "other_allele")
         # A1 and A2 could also be samples, named by their wells.
-        labels |= {name: i for name, i in alleles.items() if grids.holds_words(table, i)}
+        labels |= {name: i for name, i in alleles.items() if _holds_alleles(table, i)}
     else:
         labels = grids.label_columns(table)
-    others = {name: i for i, name in enumerate(leading) if plain(name) in _NOT_DOSAGES}
-    columns = grids.numeric_columns(table, others | labels)
-    return Columns(labels, columns.values, [*others, *columns.ignored])
+    ends = {*range(len(leading)), *range(len(table.header))[-len(leading) :]} - {*labels.values()}
+    others = {table.header[i]: i for i in ends if plain(table.header[i]) in _NOT_GENOTYPES}
+    values = grids.other_columns(table, others | labels)
+    if not holds_letters(table, values):
+        columns = grids.numeric_columns(table, others | labels)
+        return Columns(labels, columns.values, [*others, *columns.ignored])
+    is_annotation = partial(_is_annotation, table)
+    ignored = [*takewhile(is_annotation, values), *takewhile(is_annotation, reversed(values))]
+    return Columns(
+        labels, np.setdiff1d(values, ignored), [*others, *(table.header[i] for i in ignored)]
+    )
+
+
+def _holds_alleles(table: Table, column: int) -> bool:
+    """Words, unless they are calls in letters like those of the columns after them."""
+    cells = {row[column] for row in table.preview}
+    later = {cell for row in table.preview for cell in row[column + 2 : column + 100]}
+    is_sample = plain(table.header[column]) in ("a1", "a2") and cells <= later
+    return grids.holds_words(table, column) and not is_sample
+
+
+def _is_annotation(table: Table, column: int) -> bool:
+    """Whether a column in a table of letters has values, but no call among them."""
+    cells = {row[column] for row in table.preview} - {*MISSING, *NO_CALL}
+    return bool(cells - set(table.notation.missing_values)) and not any(map(is_call, cells))
+
+
+def _is_bimbam(table: Table) -> bool:
+    """Whether the first line is already a SNP, two alleles and dosages."""
+    alleles, dosages = table.header[1:3], [cell for cell in table.header[3:] if cell not in MISSING]
+    are_dosages = all(is_number(cell) and abs(float(cell) - 1) <= 1 + SLACK for cell in dosages)
+    is_text = bool(table.separator) and not any(map(is_number, alleles))
+    return is_text and len(table.header) > 6 and are_dosages
 
 
 def _raw_variants(axes: Axes) -> pd.DataFrame:
@@ -118,33 +145,3 @@ def _raw_variants(axes: Axes) -> pd.DataFrame:
             "allele that it counts, as in rs123_A.\nExport the file again with --export A."
         )
     return variants
-
-
-def _parse(table: Table, columns: Columns) -> tuple[_Spill, list[pa.RecordBatch]]:
-    spill, labels = _Spill(len(columns.values)), []
-    has_minus_one = exceeds_one = False
-    for batch, block in grids.labelled_blocks(table, columns, "variants"):
-        dosages = block.numbers(columns.values, np.float32)
-        minus_one = dosages == -1
-        dosages[minus_one | (dosages == -9)] = np.nan
-        _check_range(dosages, block, columns)
-        has_minus_one |= bool(minus_one.any())
-        exceeds_one |= bool((dosages > 1).any())
-        labels.append(batch)
-        spill.append(dosages)
-    if has_minus_one and not exceeds_one:
-        raise UserError(
-            f"{table.path} has -1 but nothing above 1, so -1 may be a genotype and not a missing "
-            "call.\nIf the coding is -1, 0, 1, add 1 to every value. Otherwise write NA for -1."
-        )
-    return spill, labels
-
-
-def _check_range(dosages: np.ndarray, block: Block, columns: Columns) -> None:
-    if (outside := np.abs(dosages - 1) > 1 + SLACK).any():
-        row, column = np.argwhere(outside)[0]
-        where, cell = block.locate(row, columns.values[column])
-        raise UserError(
-            f'{where}: "{cell}" is not a dosage from 0 to 2.\n'
-            "Replace it, or list it under missing_values in the config."
-        )
