@@ -35,3 +35,10 @@ def read_pedigree(path: Path) -> tuple[list[str], list[str] | None]:
     columns["id"] = columns.pop("sample")
     ids = with_sample_ids(table.read("samples", **columns, **source_column(table)))
     return ids["id"].tolist(), ids["family"].tolist() if "family" in ids else None
+
+
+def read_sexes(path: Path) -> list[str] | None:
+    """The column of sex, if the file has one."""
+    table = open_pedigree(path)
+    names = [name.lower() for name in table.header]
+    return table.read("samples", sex=names.index("sex"))["sex"].tolist() if "sex" in names else None

@@ -13,7 +13,7 @@ _FORMULA = r"^([=+\-@\t\r'])"
 # These columns hold names, which stay text even if they all look like numbers.
 _NAMES = (
     r"(.*_)?(layer|chain|sample|snp|lead|chrom|allele|genes?"
-    r"|symbol|phenotype|source|target|group|roi|method)"
+    r"|symbol|phenotype|source|target|partner|rename_to|group|roi|method)"
 )
 
 

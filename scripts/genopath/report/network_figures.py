@@ -112,7 +112,7 @@ def genome_figure(network: NetworkResults) -> Figure | None:
 def _draw_chromosomes(axes: Axes, markers: pd.DataFrame) -> pd.Series:
     """Lay the chromosomes end to end, and return each SNP's place. Unplaced SNPs are spread out."""
     chrom = markers["chrom"].fillna("unplaced")
-    position = markers["pos"].astype(float)
+    position = markers.get("cm", markers["pos"]).astype(float)
     in_order = markers.groupby(chrom).cumcount() + 1.0
     unplaced = position.isna().groupby(chrom).transform("any")
     spacing = position[~unplaced].groupby(chrom).max().sum() / max((~unplaced).sum(), 1) or 1

@@ -1,6 +1,7 @@
 """Draw the figures and fill in the page's templates."""
 
 from base64 import b64encode
+from functools import partial
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
@@ -61,7 +62,7 @@ def render(
     script = _asset("tables.js") + _asset("network.js") + _asset("paths.js")
     analyses = {"Network": network, "Brain regions": roi}
     return (
-        _environment()
+        _environment(in_cm=any("cm" in a.cohort.markers for a in analyses.values() if a))
         .get_template("page.html")
         .render(
             network=network,
@@ -81,7 +82,7 @@ def _asset(name: str) -> str:
     return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
 
 
-def _environment() -> jinja2.Environment:
+def _environment(in_cm: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -96,9 +97,9 @@ def _environment() -> jinja2.Environment:
         "span",
         "listing",
         "columns",
-        "place",
     ):
         environment.filters[name] = getattr(words, name)
+    environment.filters["place"] = partial(words.place, in_cm=in_cm)
     environment.filters["or_blank"] = lambda value: "" if pd.isna(value) else value
     environment.filters["exp"] = np.exp
     environment.filters["method"] = words.METHODS.get

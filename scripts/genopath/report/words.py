@@ -60,10 +60,10 @@ def columns(covariates: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(name[:1] + name[1:].partition("=")[0] for name in covariates))
 
 
-def place(chrom: Any, position: Any) -> str:
-    if pd.isna(chrom):
-        return ""
-    return str(chrom) if pd.isna(position) else f"{chrom}:{position:,.0f}"
+def place(chrom: Any, position: Any, in_cm: bool) -> str:
+    if pd.isna(chrom) or pd.isna(position):
+        return "" if pd.isna(chrom) else str(chrom)
+    return f"{chrom}:{position:.1f} cM" if in_cm else f"{chrom}:{position:,.0f}"
 
 
 def short(name: str, most: int = 28) -> str:

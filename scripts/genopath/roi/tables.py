@@ -33,7 +33,8 @@ def snp_table(final: Rankings, folds: list[Rankings], markers: pd.DataFrame) -> 
     tables = {}
     for method, ranking in final.items():
         snps = ranking.chosen
-        table = markers.iloc[snps][["snp", "chrom", "pos", "effect_allele", "gene"]]
+        table = markers.iloc[snps][["snp", "chrom", "effect_allele", "gene"]]
+        table.insert(2, "pos", markers.get("cm", markers["pos"]).iloc[snps].array)
         table.insert(0, "rank", np.arange(1, len(snps) + 1))
         table.insert(2, "weight", np.linalg.norm(ranking.weights[: len(snps)], axis=1))
         table["fold_frequency"] = np.mean([np.isin(snps, f[method].chosen) for f in folds], axis=0)
@@ -105,7 +106,8 @@ def cluster_table(
 ) -> pd.DataFrame:
     """Every SNP's groups and the SNP that stands for it, identical SNPs included."""
     columns = every_marker["column"].to_numpy()
-    table = every_marker[["snp", "chrom", "pos"]].assign(
+    table = every_marker[["snp", "chrom"]].assign(
+        pos=every_marker.get("cm", every_marker["pos"]),
         cluster=clustering.clusters[columns] + 1,
         ld_block=clustering.ld_blocks[columns] + 1,
         gene=markers["gene"].to_numpy()[columns],

@@ -13,7 +13,7 @@ from genopath.errors import UserError
 from genopath.formats.companions import companions
 from genopath.formats.genotypes.source import Source, stack, variant_frame
 from genopath.formats.limits import check_limit
-from genopath.formats.pedigrees import read_pedigree
+from genopath.formats.pedigrees import read_pedigree, read_sexes
 from genopath.formats.text import reading
 
 _ERRORS = (ValueError, RuntimeError, IndexError, OSError, MemoryError)
@@ -33,7 +33,8 @@ def open_bgen(path: Path) -> Source:
                 yield from _dosages(variant) if bgen.header.layout > 1 else [_dosage_v11(variant)]
 
     blocks = partial(stack, rows, len(samples))
-    return Source(path, "BGEN", samples, families, variants, blocks, joins_family=True)
+    sexes = next(map(read_sexes, companions(path)), None)
+    return Source(path, "BGEN", samples, families, variants, blocks, joins_family=True, sexes=sexes)
 
 
 def _samples(bgen: BgenReader, path: Path) -> tuple[list[str], list[str] | None]:

@@ -38,8 +38,10 @@ class Calls:
         axes = self.axes
         blocks = self.spill.columns if samples_in_rows else self.spill.rows
         samples = (axes.ids, grids.families(axes)) if samples_in_rows else (axes.columns, None)
+        sexes = axes.rows["sex"].tolist() if "sex" in axes.rows else None
+        source = Source(axes.path, form, *samples, variants, blocks, sexes=sexes)
         if self.coding is None:
-            return Source(axes.path, form, *samples, variants, blocks)
+            return source
         names = pd.Index(sorted({allele for pair in self.coding.values() for allele in pair}))
         pairs = [self.coding.get(call, ("", "")) for call in self.written]
         alleles = names.get_indexer(np.ravel(pairs)).reshape(-1, 2)
@@ -50,9 +52,8 @@ class Calls:
         )
         form += f", calls {examples(self.coding, 4)}"
         form += f" ({examples(self.unknown)} taken as missing)" if self.unknown else ""
-        return Source(
-            axes.path, form, *samples, variants, partial(_count, blocks, alleles, counted)
-        )
+        counts = partial(_count, blocks, alleles, counted)
+        return replace(source, form=form, variants=variants, blocks=counts)
 
 
 def holds_letters(table: Table, columns: np.ndarray | list[int]) -> bool:

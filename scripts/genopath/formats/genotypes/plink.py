@@ -20,7 +20,7 @@ from genopath.formats.genotypes.maps import read_plink_map
 from genopath.formats.genotypes.source import VARIANT_TYPES, Source, block_ranges
 from genopath.formats.grids import Columns
 from genopath.formats.limits import check_limit
-from genopath.formats.pedigrees import read_pedigree
+from genopath.formats.pedigrees import read_pedigree, read_sexes
 from genopath.formats.tables import Block, open_table
 from genopath.formats.text import first_line, marked_header, reading
 
@@ -57,7 +57,7 @@ def open_bed_file(path: Path) -> Source:
             for start, stop in block_ranges(len(variants), len(samples)):
                 yield bed.read(np.s_[:, start:stop], dtype="float32", order="F").T
 
-    return Source(path, "PLINK 1 bed", samples, families, variants, blocks)
+    return Source(path, "PLINK 1 bed", samples, families, variants, blocks, sexes=read_sexes(fam))
 
 
 def read_bim(path: Path) -> pd.DataFrame:
@@ -87,7 +87,7 @@ def open_pgen(path: Path) -> Source:
             for start, stop in block_ranges(len(offsets) - 1, len(samples)):
                 yield _read_pgen_block(pgen, start, np.diff(offsets[start : stop + 1]) - 1)
 
-    return Source(path, "PLINK 2 pgen", samples, families, variants, blocks)
+    return Source(path, "PLINK 2 pgen", samples, families, variants, blocks, sexes=read_sexes(psam))
 
 
 def read_pvar(path: Path) -> tuple[pd.DataFrame, np.ndarray]:
@@ -144,7 +144,7 @@ def open_ped(path: Path) -> Source:
             return pc.replace_substring_regex(block.text(first), "^(.)", r"\1 ")
         return pc.binary_join_element_wise(block.text(first), block.text(first + 1), " ")
 
-    calls = read_text(table, Columns({"family": 0, "id": 1}, first), True, text)
+    calls = read_text(table, Columns({"family": 0, "id": 1, "sex": 4}, first), True, text)
     pairs = {call: call.partition(" ")[::2] for call in calls.written}
     coding = {call: pair for call, pair in pairs.items() if _NO_ALLELE.isdisjoint(pair)}
     return with_coding(calls, coding, {"0 0"}).source("PLINK .ped", variants, True)

@@ -44,6 +44,8 @@ class Source:
     joins_family: bool = False
     # Whether X is always called X, so that 23 is an autosome.
     names_x: bool = False
+    # As the file records them, with PLINK's 1 for male and 2 for female.
+    sexes: list[str] | None = None
 
 
 def variant_frame(rows: Iterable[tuple[str | None, str, int, str | None, str]]) -> pd.DataFrame:

@@ -87,7 +87,7 @@ def _has_samples_in_rows(axes: Axes, samples: Collection[str], snps: Collection[
 def _raw_columns(table: Table) -> Columns:
     """Leave out the dominance columns that `--recode AD` adds."""
     values = [i for i, name in enumerate(table.header) if i >= 6 and not name.endswith("_HET")]
-    return Columns({"id": 1, "family": 0}, np.array(values, dtype=int))
+    return Columns({"id": 1, "family": 0, "sex": 4}, np.array(values, dtype=int))
 
 
 def _table_columns(table: Table) -> Columns:
