@@ -54,8 +54,8 @@ def liver() -> Data:
         expression=str(LIVER / "expression.tsv.gz"),
         phenotypes=str(LIVER / "phenotypes.tsv"),
     )
-    rows = np.flatnonzero(~np.isnan(cohort.expression.values[0, : cohort.codes.shape[1]]))
-    return cohort.codes[:, rows], cohort.expression.values[:, rows].astype(float)
+    rows = np.flatnonzero(~np.isnan(cohort.layers["expression"].values[0, : cohort.codes.shape[1]]))
+    return cohort.codes[:, rows], cohort.layers["expression"].values[:, rows].astype(float)
 
 
 @cache

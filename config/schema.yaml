@@ -45,10 +45,44 @@ properties:
     format: path
     default: null
     examples: [expression.tsv.gz]
+  layers:
+    description: >-
+      Several middle layers in place of `expression`, upstream first. Each has a `name` and a
+      `file`, and may have `positions` (a file such as `genes` takes), `within: true` (also fit
+      edges inside the layer) and its own `scale`. A list in the list holds layers that stand side
+      by side, such as tissues, with no edges between them.
+    takes: a list of layers
+    type: [array, "null"]
+    minItems: 1
+    items:
+      takes: "a layer, such as {name: rna, file: rna.tsv}, or a list of layers"
+      hint: &layer_keys A layer has `name`, `file`, `positions`, `within` and `scale`.
+      type: [object, array]
+      required: [name, file]
+      additionalProperties: false
+      properties: &layer
+        name:
+          takes: up to 40 letters, digits, `_` and `-`, starting with a letter
+          type: string
+          pattern: '^[A-Za-z][A-Za-z0-9_-]{0,39}(?!\n)$'
+        file: {type: string, format: path, minLength: 1}
+        positions: {type: [string, "null"], format: path}
+        within: {type: boolean}
+        scale: {enum: [auto, counts, as_is]}
+      minItems: 1
+      items:
+        takes: "a layer, such as {name: rna, file: rna.tsv}"
+        hint: *layer_keys
+        type: object
+        required: [name, file]
+        additionalProperties: false
+        properties: *layer
+    default: null
+    examples: [[{name: methylation, file: cpg.tsv.gz, positions: cpg.bed}, {name: rna, file: rna.tsv.gz}]]
   expression_scale:
     description: >-
       `counts` are normalised for depth and logged, `as_is` leaves the values alone, and `auto`
-      recognises counts.
+      recognises counts. It applies to every middle layer without its own `scale`.
     enum: [auto, counts, as_is]
     default: auto
   rois:
@@ -61,6 +95,16 @@ properties:
     uniqueItems: true
     default: null
     examples: [aseg.tsv]
+  roi_columns:
+    description: >-
+      The columns of `rois` that are brain regions, where * stands for any text. All of them if not
+      given. Head size need not be listed.
+    type: [array, "null"]
+    items: {type: string}
+    minItems: 1
+    uniqueItems: true
+    default: null
+    examples: [[Hippocampus, lh_*]]
   covariates:
     description: A table of what to adjust for, such as age, sex and batch.
     type: [string, "null"]
@@ -77,10 +121,10 @@ properties:
     examples: [[age, sex]]
   column_kinds:
     description: >-
-      How to read a phenotype or covariate whose values do not say, such as classes that are coded
-      as numbers.
+      How to read a column whose values do not say, such as classes that are coded as numbers.
+      `ignore` leaves a column out.
     type: object
-    additionalProperties: {enum: [quantity, classes, case_control]}
+    additionalProperties: {enum: [quantity, classes, case_control, ignore]}
     propertyNames: {type: string}
     default: {}
     examples: [{batch: classes}]
@@ -114,15 +158,47 @@ properties:
     minimum: 0
     default: 0
   sample_map:
-    description: A table that joins the different IDs that one sample has in different files.
+    description: >-
+      A table that joins the different IDs that one sample has in different files. A row with a
+      `file` applies to that file or layer alone.
     type: [string, "null"]
     format: path
     default: null
     examples: [samples.tsv]
+  keep_samples:
+    description: >-
+      Analyse only some samples, or one visit of each. Give columns of any table with the values to
+      keep, or with `{not: VALUES}`. The column `sample` stands for the IDs.
+    takes: columns with their values, a list of IDs, or the path of a file of IDs
+    type: [object, array, string, "null"]
+    minLength: 1
+    minItems: 1
+    items: {type: string}
+    propertyNames: {type: string}
+    additionalProperties:
+      takes: "a value, a list of values or {not: VALUES}. Put yes, no and dates in quotes"
+      hint: Give a value, a list of values, or `not` with either.
+      type: [string, number, array, object]
+      minItems: 1
+      items: &value
+        takes: text or a number. Put yes, no and dates in quotes
+        type: [string, number]
+      required: [not]
+      additionalProperties: false
+      properties:
+        not: {takes: a value or a list of values, type: [string, number, array], items: *value}
+    default: null
+    examples: [{sex: F}]
   missing_values:
-    description: Further values that mean "missing" in tables, beside the usual ones such as NA.
+    description: >-
+      Further values that mean "missing" in tables, beside the usual ones such as NA. An entry such
+      as `{bmi: [0, 999]}` applies to one column.
     type: array
-    items: {type: [string, number]}
+    items:
+      takes: a value, or a column with a list of values
+      type: [string, number, object]
+      propertyNames: {type: string}
+      additionalProperties: {type: array, items: *value}
     default: []
     examples: [[-1, -4]]
   seed:

@@ -7,6 +7,7 @@ dependencies:
       - bed-reader==1.3.0
       - bgen==1.10.3
       - cyvcf2==0.35.1
+      - ftfy==6.3.1
       - llvmlite==0.50.0
       - numba==0.68.1
       - numpy==2.4.6

@@ -7,20 +7,24 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
+from genopath.config_tables import Config, as_list, layer_list
+from genopath.config_tables import layer_stages as layer_stages
 from genopath.errors import UserError
+from genopath.files import split_sheet
 from genopath.formats.control import CONTROL_FILES, settings_from_control
 from genopath.locations import WORKFLOW
 
-Config = dict[str, Any]
 Schema = dict[str, Any]
 
 _KINDS = {
+    "boolean": "`true` or `false`",
     "string": "text",
     "integer": "a whole number",
     "number": "a number",
@@ -30,9 +34,13 @@ _KINDS = {
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤"}
 _NEEDS = {
     "expression": "phenotypes",
+    "layers": "phenotypes",
     "phenotype_columns": "phenotypes",
     "covariate_columns": "covariates",
+    "roi_columns": "rois",
 }
+# The network's own names for its ends, its tables and its links.
+_RESERVED = ("snp", "gene", "phenotype", "eqtl")
 
 
 @cache
@@ -70,7 +78,7 @@ def resolve(given: Mapping[str, Any], folders: Mapping[str, Path], source: str) 
     errors = Draft202012Validator(schema()).iter_errors(config)
     if not (problems := [line for error in errors for line in _explain(error)]):
         first = Path(
-            _absolute(_as_list(config["genotypes"])[0], folders.get("genotypes", Path.cwd()))
+            _absolute(as_list(config["genotypes"])[0], folders.get("genotypes", Path.cwd()))
         )
         if first.suffix.lower() in CONTROL_FILES:
             config |= settings_from_control(first, given)
@@ -79,35 +87,39 @@ def resolve(given: Mapping[str, Any], folders: Mapping[str, Path], source: str) 
         raise UserError("\n".join(f"{source}: {line}" for line in dict.fromkeys(problems)))
     for key, entry in schema()["properties"].items():
         if entry.get("format") == "path":
-            paths = [
-                _absolute(name, folders.get(key, Path.cwd())) for name in _as_list(config[key])
-            ]
+            paths = [_absolute(name, folders.get(key, Path.cwd())) for name in as_list(config[key])]
             config[key] = paths if "items" in entry else next(iter(paths), None)
+    for layer in (layer for stage in config["layers"] or [] for layer in as_list(stage)):
+        for key in filter(layer.get, ("file", "positions")):
+            layer[key] = _absolute(layer[key], folders.get("layers", Path.cwd()))
+    if isinstance(keep := config["keep_samples"], str):
+        config["keep_samples"] = _absolute(keep, folders.get("keep_samples", Path.cwd()))
+    elif isinstance(keep, list):
+        config["keep_samples"] = {"sample": keep}
     if config["fanout"]["gene_shards"] == "each":
         config["network"]["scope"] = "all"
     return config
 
 
-def layer_stages(config: Config) -> list[list[dict[str, Any]]]:
-    """The middle layers, upstream first. Those of one inner list stand side by side.
-
-    Each has a `name`, a `file`, `positions` (a file or None) and `within`.
-    """
-    layer = {"name": "expression", "file": config["expression"], "positions": None, "within": False}
-    return [[layer]] if config["expression"] else []
-
-
 def input_files(config: Config) -> dict[str, list[Path]]:
-    """The files that `config` names, by key."""
-    return {
-        key: [Path(name) for name in _as_list(config[key])]
-        for key, entry in schema()["properties"].items()
-        if entry.get("format") == "path" and key != "results" and config[key]
+    """The files that `config`, or a part of one, names. All middle layers' are under `layers`."""
+    properties = schema()["properties"]
+    named = {
+        key: as_list(config.get(key))
+        for key in properties
+        if properties[key].get("format") == "path" and key not in ("results", "expression")
     }
+    for key, field in (("layers", "file"), ("positions", "positions")):
+        named[key] = [layer[field] for layer in layer_list(config) if layer[field]]
+    if isinstance(config.get("keep_samples"), str):
+        named["keep_samples"] = [config["keep_samples"]]
+    return {key: [split_sheet(Path(n))[0] for n in names] for key, names in named.items() if names}
 
 
 def allowed(entry: Schema) -> str:
     """What a schema entry accepts, in words."""
+    if "takes" in entry:
+        return entry["takes"]
     if "anyOf" in entry:
         return " or ".join(map(allowed, entry["anyOf"]))
     if "enum" in entry:
@@ -118,7 +130,7 @@ def allowed(entry: Schema) -> str:
         return f"a list, each {allowed(entry['items'])}"
     if isinstance(entry.get("additionalProperties"), dict):
         return f"names, each with one of {allowed(entry['additionalProperties'])}"
-    kinds = " or ".join(_KINDS[kind] for kind in _as_list(entry["type"]) if kind != "null")
+    kinds = " or ".join(_KINDS[kind] for kind in as_list(entry["type"]) if kind != "null")
     bounds = " and ".join(f"{sign} {entry[key]}" for key, sign in _BOUNDS.items() if key in entry)
     return f"{kinds} {bounds}".strip()
 
@@ -143,9 +155,11 @@ def _complete(value: Any, entry: Schema) -> Any:
         defaults = {key: part["default"] for key, part in known.items() if "default" in part}
         merged = defaults | dict(value or {})
         return {key: _complete(part, known.get(key, {})) for key, part in merged.items()}
+    if isinstance(value, Mapping):
+        return {key: _complete(part, {}) for key, part in value.items()}
     if isinstance(value, list | tuple):
         return [_complete(item, entry.get("items", {})) for item in value]
-    kinds = {kind for part in entry.get("anyOf", [entry]) for kind in _as_list(part.get("type"))}
+    kinds = {kind for part in entry.get("anyOf", [entry]) for kind in as_list(part.get("type"))}
     if isinstance(value, str | float) and kinds & {"number", "integer"} and "string" not in kinds:
         with suppress(ValueError):
             number = float(value)
@@ -163,16 +177,22 @@ def _explain(error: ValidationError) -> Iterator[str]:
     if error.validator == "additionalProperties":
         for key in value:
             if key not in entry["properties"]:
-                yield f"`{'.'.join([*where, str(key)])}` is not a setting. {_suggest(str(key))}"
+                hint = entry.get("hint") or _suggest(str(key))
+                yield f"`{'.'.join([*where, str(key)])}` is not a setting. {hint}"
     elif error.validator == "required":
-        yield from (f"`{key}` is missing. Add it." for key in entry["required"] if key not in value)
+        absent = (".".join([*where, key]) for key in entry["required"] if key not in value)
+        yield from (f"`{key}` is missing. Add it." for key in absent)
     elif error.validator == "uniqueItems":
         yield f"`{name}` lists a value twice. Keep one."
     elif error.validator == "minItems":
         yield f"`{name}` is an empty list. Give at least one value."
     else:
         shown = json.dumps(value, default=str, ensure_ascii=False)
-        quote = " Put it in quotes." if entry.get("type") == "string" and value else ""
+        quote = (
+            " Put it in quotes."
+            if error.validator == "type" and entry["type"] == "string" and value
+            else ""
+        )
         yield f"`{name}` cannot be {shown}. It takes {allowed(entry)}.{quote}"
 
 
@@ -191,15 +211,25 @@ def _conflicts(config: Config) -> Iterator[str]:
     for key, needed in _NEEDS.items():
         if config[key] and not config[needed]:
             yield f"`{key}` has no use without `{needed}`. Add that, or remove `{key}`."
+    if config["expression"] and config["layers"]:
+        yield "`expression` is short for one layer. Move its file into `layers`."
+    yield from _name_conflicts([layer["name"] for layer in layer_list(config)])
     parts, subsamples = config["fanout"]["subsample_shards"], config["network"]["subsamples"]
     if isinstance(parts, int) and parts > subsamples:
         yield f"`fanout.subsample_shards` is {parts}, for {subsamples} subsamples. Lower it."
 
 
-def _as_list(value: Any) -> list[Any]:
-    if value is None:
-        return []
-    return value if isinstance(value, list) else [value]
+def _name_conflicts(names: list[str]) -> Iterator[str]:
+    """Layers, and pairs of them as SOURCE_TARGET, name files on disks that may ignore case."""
+    taken = [*_RESERVED, *(name.lower() for name in names)]
+    pairs = ["_".join(pair) for pair in product(set(taken), repeat=2)]
+    if twice := [name for name in names if taken.count(name.lower()) > 1]:
+        yield (
+            f"the layer name `{twice[0]}` is taken. Give each layer its own, other than "
+            f"{', '.join(_RESERVED)}."
+        )
+    elif twice := sorted(pair for pair in pairs if pairs.count(pair) > 1):
+        yield f"`{twice[0]}` would name two pairs of layers. Write - for _ in the layers' names."
 
 
 def _absolute(name: str, folder: Path) -> str:

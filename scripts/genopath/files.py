@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 @contextmanager
@@ -24,6 +27,14 @@ def atomic(path: Path) -> Iterator[Path]:
 def save_json(value: object, path: Path) -> None:
     with atomic(path) as partial:
         partial.write_text(json.dumps(value, indent=1) + "\n")
+
+
+def split_sheet(path: Path) -> tuple[Path, str | None]:
+    """`traits.xlsx#Final` as the workbook and its sheet. Any other path has no sheet."""
+    for suffix in WORKBOOKS:
+        if named := re.fullmatch(rf"(.*?\{suffix})#(.+)", path.name, re.I):
+            return path.with_name(named[1]), named[2]
+    return path, None
 
 
 def sha256(path: Path) -> str:

@@ -97,17 +97,21 @@ def test_raw_counts_are_normalised_for_depth_and_logged(example, counts):
     ratios = counts / np.exp(np.log(counts).mean(axis=1)).to_numpy()[:, None]
     depths = np.exp(np.log(ratios).median())
     expected = np.log2(1 + counts / depths * np.exp(np.log(depths).mean()))
-    np.testing.assert_allclose(cohort.expression.values, expected, rtol=1e-5)
-    assert cohort.expression.values.std(axis=1).max() < 0.1 < np.log2(counts).std(axis=1).min()
+    np.testing.assert_allclose(cohort.layers["expression"].values, expected, rtol=1e-5)
+    assert (
+        cohort.layers["expression"].values.std(axis=1).max()
+        < 0.1
+        < np.log2(counts).std(axis=1).min()
+    )
     assert "raw counts" in cohort.summary["notes"][0]
 
 
 def test_estimated_counts_are_recognised_and_the_config_can_overrule(example, counts):
     estimated = counts.astype(float)
     estimated[:8] += 0.37
-    assert example.prepare(expression=estimated).expression.values.max() < 20
+    assert example.prepare(expression=estimated).layers["expression"].values.max() < 20
     as_is = example.prepare(expression=counts, expression_scale="as_is")
-    assert np.array_equal(as_is.expression.values, counts)
+    assert np.array_equal(as_is.layers["expression"].values, counts)
     assert example.prepare(expression=counts + 0.5, expression_scale="counts").summary["notes"]
     example.stops("expression.tsv", "as_is", expression_scale="counts")
 
@@ -116,7 +120,7 @@ def test_tallies_and_rarely_counted_genes_are_dropped(example, counts):
     counts.loc["__no_feature"] = counts.sum()
     counts.loc["rare"] = [1] + [0] * 39
     cohort = example.prepare(expression=counts)
-    assert len(cohort.expression.names) == 30
+    assert len(cohort.layers["expression"].names) == 30
     assert dropped(cohort, "genes") == {"counted in under 10% of samples": ["rare"]}
 
 
@@ -125,8 +129,10 @@ def test_a_gene_named_twice_is_kept_apart_the_same_way_in_any_order(example):
         pd.Index(["1-Mar", "1-Mar", "A", "A", "A#1", "B"], name="gene")
     )
     cohort = example.prepare(expression=table)
-    assert cohort.expression.names == ["1-Mar#1", "1-Mar#2", "A#1", "A#2", "A#3", "B"]
-    assert np.array_equal(row(cohort.expression, "A#1"), table.loc["A#1"].astype("float32"))
+    assert cohort.layers["expression"].names == ["1-Mar#1", "1-Mar#2", "A#1", "A#2", "A#3", "B"]
+    assert np.array_equal(
+        row(cohort.layers["expression"], "A#1"), table.loc["A#1"].astype("float32")
+    )
     dates, repeats = cohort.summary["notes"]
     assert 'dates: "1-Mar"' in dates
     assert '"1-Mar", "A" more than once' in repeats
@@ -142,16 +148,16 @@ def test_missing_values_are_imputed_up_to_a_fifth_and_other_genes_dropped(exampl
         "the same value in every sample": [GENES[2]],
     }
     expected = table.iloc[0].fillna(table.iloc[0].mean())
-    np.testing.assert_allclose(row(cohort.expression, GENES[0]), expected, rtol=1e-6)
-    assert cohort.summary["notes"][0].startswith("8 missing expression values")
+    np.testing.assert_allclose(row(cohort.layers["expression"], GENES[0]), expected, rtol=1e-6)
+    assert cohort.summary["notes"][0].startswith("8 missing values")
 
 
 def test_samples_without_most_genes_have_none_and_cost_no_gene(example):
     example.expression.iloc[:, :10] = np.nan
     example.expression.iloc[:4, 10] = np.nan
     cohort = example.prepare()
-    assert cohort.expression.names == GENES
-    assert np.isnan(cohort.expression.values).sum(axis=0).tolist() == [6] * 11 + [0] * 29
+    assert cohort.layers["expression"].names == GENES
+    assert np.isnan(cohort.layers["expression"].values).sum(axis=0).tolist() == [6] * 11 + [0] * 29
 
 
 @pytest.mark.parametrize("cell", ["<0.1", "Inf", "1e99", "low"])
@@ -159,4 +165,6 @@ def test_a_value_that_is_no_number_stops_with_its_place(example, cell):
     table = example.expression.astype(str)
     table.iloc[2, 5] = cell
     example.stops(f'expression.tsv, line 4, column "S05": "{cell}"', expression=table)
-    assert example.prepare(expression=table, missing_values=[cell]).expression.names == GENES
+    assert (
+        example.prepare(expression=table, missing_values=[cell]).layers["expression"].names == GENES
+    )

@@ -81,6 +81,14 @@ def test_measured_genes_keep_their_names_whether_versioned_or_symbols(example):
     assert "lacks 1 of the 6 measured genes" in cohort.summary["notes"][0]
 
 
+def test_a_table_of_proteins_and_their_genes_places_whichever_were_measured(example):
+    proteins = pd.Index([f"P{i}" for i in range(6)], name="protein")
+    genes = example.genes.reset_index().set_axis(proteins)
+    for expression in (example.expression, example.expression.set_axis(proteins)):
+        placed = example.prepare(expression=expression, genes=genes).layer_genes("expression")
+        assert placed["start"].tolist() == example.genes["start"].tolist()
+
+
 def test_an_annotation_with_none_of_the_genes_stops(example):
     genes = example.genes.rename(index=lambda name: name.replace("ENSG", "ENSMUSG"))
     example.stops("genes.tsv", '"ENSMUSG00000000000"', f'"{GENES[0]}"', genes=genes)

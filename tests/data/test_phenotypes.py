@@ -77,7 +77,7 @@ def test_text_is_classes_and_whole_numbers_are_a_quantity(example):
 
 def test_sentinels_are_missing_only_if_the_config_lists_them(example):
     example.phenotypes.iloc[:3, 1] = [-1, -4, -9]
-    assert row(example.prepare().phenotypes, "weight")[:3].tolist() == [-1, -4, -9]
+    example.stops('column "weight" has -9, -4, -1', "missing_values")
     listed = example.prepare(missing_values=[-1, "-4"])
     assert np.isnan(row(listed.phenotypes, "weight")).tolist() == [True] * 3 + [False] * 37
 

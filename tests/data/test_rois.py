@@ -28,6 +28,7 @@ def test_freesurfer_tables_are_joined_and_head_size_adjusts_volumes(example, ase
     assert cohort.rois.names == ["Left-Hippocampus", "lh_cuneus_thickness"]
     assert cohort.rois.values[1].tolist() == thickness["lh_cuneus_thickness"].tolist()
     assert row(cohort.covariates, "head_size").tolist() == aseg["IntraCranialVol"].tolist()
+    assert cohort.head_sized.tolist() == [True, False]
     assert dropped(cohort, "ROIs")["zero in every sample"] == ["5th-Ventricle"]
     assert contents(example.prepare(rois=files[::-1])) == contents(cohort)
 

@@ -42,7 +42,7 @@ def test_each_layer_counts_the_samples_that_its_two_tables_share(example):
     assert cohort.summary["layers"] == {"snp_gene": 32, "gene_phenotype": 37, "snp_phenotype": 35}
     assert cohort.samples == SAMPLES[5:] + SAMPLES[:5]
     assert cohort.codes.shape[1] == 35
-    assert np.isnan(cohort.expression.values).all(axis=0).sum() == 3
+    assert np.isnan(cohort.layers["expression"].values).all(axis=0).sum() == 3
 
 
 def test_no_person_needs_both_a_genotype_and_a_phenotype(example):

@@ -68,6 +68,17 @@ def test_workbooks_are_read(example, clean, offset):
     assert contents(example.prepare(**files)) == clean
 
 
+def test_a_workbook_of_several_tables_stops_until_a_sheet_is_named(example, clean):
+    path = example.folder / "study.xlsx"
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"made": ["by us"]}).to_excel(book, sheet_name="Notes")
+        example.phenotypes.to_excel(book, sheet_name="Traits v1.2")
+        example.covariates.to_excel(book, sheet_name="Covariates")
+    example.stops('"Covariates", "Traits v1.2"', "study.xlsx#Traits v1.2", phenotypes=path)
+    sheets = {"phenotypes": f"{path}#Traits v1.2", "covariates": f"{path}#Covariates"}
+    assert contents(example.prepare(**sheets)) == clean
+
+
 @pytest.mark.parametrize("index", ["named", "unnamed", "column", "none"])
 def test_parquet_is_read_with_the_index_as_its_first_column(example, clean, index):
     files = {key: example.folder / f"{key}.parquet" for key in KEYS}
@@ -94,7 +105,10 @@ def test_the_ids_say_which_way_round_a_table_is(example, clean, keys, corner):
 def test_a_table_whose_rows_and_columns_both_match_needs_a_first_cell_that_tells(example):
     genes = example.expression.set_axis(SAMPLES[:6])
     example.stops("expression.tsv", "first cell", expression=genes)
-    assert example.prepare(expression=genes.rename_axis("gene")).expression.names == SAMPLES[:6]
+    assert (
+        example.prepare(expression=genes.rename_axis("gene")).layers["expression"].names
+        == SAMPLES[:6]
+    )
 
 
 def test_a_table_without_a_header_stops_and_loses_no_sample(example):
@@ -114,7 +128,7 @@ def test_names_with_spaces_slashes_quotes_and_html_stay_as_they_are(example):
         phenotypes=pd.DataFrame(values, example.phenotypes.index, names),
         expression=example.expression.set_axis(pd.Index(names, name="gene")),
     )
-    assert cohort.phenotypes.names == cohort.expression.names == sorted(names)
+    assert cohort.phenotypes.names == cohort.layers["expression"].names == sorted(names)
 
 
 @pytest.mark.parametrize("key", KEYS)
@@ -127,9 +141,20 @@ def test_a_truncated_table_stops(example, key):
     example.stops("cut.tsv.gz", "truncated", **{key: packed})
 
 
-@pytest.mark.parametrize("key", [*KEYS, "genes", "snp_groups", "gene_groups", "sample_map", "rois"])
-def test_a_file_that_is_absent_empty_or_not_text_stops(example, key):
-    example.stops("absent.tsv does not exist", **{key: example.folder / "absent.tsv"})
-    example.stops("empty.tsv is empty", **{key: example.write("empty.tsv", "")})
-    (example.folder / "latin.tsv").write_bytes("id\tgrößer\n".encode("latin-1"))
-    example.stops("latin.tsv is not UTF-8", **{key: example.folder / "latin.tsv"})
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [(None, "does not exist"), (b"", "is empty"), (gzip.compress(b"id", mtime=0), "is not text")],
+)
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["genotypes", "expression", "phenotypes", "covariates", "genes", "sample_map"],
+        ["markers", "rois"],
+        ["snp_groups", "gene_groups"],
+    ],
+)
+def test_each_file_that_is_absent_empty_or_not_text_is_named(example, keys, content, words):
+    files = {key: example.folder / f"{key}.txt" for key in keys}
+    for path in [] if content is None else files.values():
+        path.write_bytes(content)
+    example.stops(*(f"{key}.txt {words}" for key in keys), **files)

@@ -12,6 +12,7 @@ from genopath.locations import WORKFLOW
 ENVS = sorted(path.name for path in (WORKFLOW / "envs").iterdir())
 PINS = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]["dependencies"]
 
+OPTIONAL = {"anndata"}
 # Libraries that are needed without being imported by name.
 BROUGHT_BY = {"numba": {"llvmlite"}, "pandas": {"pyarrow"}, "scikit-learn": {"scipy"}}
 
@@ -28,7 +29,7 @@ def imported():
     found, distributions = {}, packages_distributions()
     for step, env in re.findall(r'rule (\w+):.*?"\.\./envs/(\S+)"', text, re.DOTALL):
         modules = {name.split(".")[0] for name in sources.reachable(f"genopath.steps.{step}")}
-        modules -= {"genopath", *sys.stdlib_module_names}
+        modules -= {"genopath", *OPTIONAL, *sys.stdlib_module_names}
         found.setdefault(env, set()).update(
             distributions[m][0].lower().replace("_", "-") for m in modules
         )

@@ -7,31 +7,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genopath.config_tables import layer_list
 from genopath.data import groups
 from genopath.data.assay import Assay
-from genopath.data.covariates import encode_covariates, read_covariates
+from genopath.data.covariates import encode_covariates, numbered_as_classes, read_covariates
 from genopath.data.expression import prepare_expression
 from genopath.data.findings import Findings
-from genopath.data.genes import gene_table
+from genopath.data.genes import gene_tables, join_genes
 from genopath.data.genotypes import store_genotypes
-from genopath.data.inputs import Inputs, paths, positions, read_inputs
+from genopath.data.inputs import Inputs, layer_role, paths, positions, read_inputs
+from genopath.data.layers import choose_features
 from genopath.data.phenotypes import (
     check_classes,
     read_phenotypes,
     usable_phenotypes,
 )
-from genopath.data.rois import head_size, prepare_rois
+from genopath.data.rois import choose_rois, head_size, prepare_rois, volumes
 from genopath.data.traits import Trait
 from genopath.errors import UserError
 from genopath.formats.genotypes import Genotypes
 from genopath.formats.names import examples
 from genopath.minimums import MIN_SAMPLES
 
-_DATA_TABLES = ("genotypes", "expression", "phenotypes", "rois")
 
-
-def _nothing(dtype: type = float) -> Any:
-    return field(default_factory=lambda: Assay([], np.empty((0, 0), dtype)))
+def _nothing() -> Any:
+    return field(default_factory=lambda: Assay([], np.empty((0, 0))))
 
 
 @dataclass
@@ -40,9 +40,12 @@ class Parts:
 
     samples: list[str] = field(default_factory=list)
     n_genotyped: int = 0
-    expression: Assay = _nothing(np.float32)
+    layers: dict[str, Assay] = field(default_factory=dict)
+    layer_genes: dict[str, pd.DataFrame] = field(default_factory=dict)
+    covariate_traits: list[Trait] = field(default_factory=list)
     covariates: Assay = _nothing()
     rois: Assay = _nothing()
+    volumes: set[str] = field(default_factory=set)  # the ROIs to adjust for head size
     phenotypes: list[Trait] = field(default_factory=list)
     markers: pd.DataFrame = field(default_factory=pd.DataFrame)
     genes: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -56,10 +59,16 @@ class Parts:
     @property
     def phenotype_layers(self) -> dict[str, np.ndarray]:
         """The samples that each layer could use for a phenotype that all of them had."""
-        layers = {"snp_phenotype": self.genotyped}
-        if self.expression.names:
-            return {"gene_phenotype": ~np.isnan(self.expression.values[0]), **layers}
-        return layers
+        return {f"{node}_phenotype": has for node, has in reversed(self.measured.items())}
+
+    @property
+    def measured(self) -> dict[str, np.ndarray]:
+        """The samples that have the SNPs and each middle layer, named as in its links."""
+        layers = {
+            "gene" if name == "expression" else name: ~np.isnan(x.values[0])
+            for name, x in self.layers.items()
+        }
+        return {"snp": self.genotyped, **layers}
 
 
 def assemble(
@@ -68,11 +77,11 @@ def assemble(
     """Read and check all that can be, and write the genotypes to `codes` if nothing is wrong."""
     parts = Parts()
     inputs = read_inputs(settings, analysis, findings)
-    measured = _add_measurements(parts, inputs, settings, findings)
+    _add_measurements(parts, inputs, settings, findings)
     inputs.panels.clear()  # The expression as read is the largest thing in memory.
     if inputs.genotypes is None:
         return parts
-    _add_annotation(parts, inputs.genotypes, inputs.genes, measured, settings, findings)
+    _add_annotation(parts, inputs.genotypes, inputs.annotations, settings, findings)
     # The genotypes take longest. Only `check`, which writes nothing, reads them despite problems.
     if parts.samples and not (codes and findings.problems):
         columns = positions(inputs.rosters[0].ids, parts.samples[: parts.n_genotyped])
@@ -86,39 +95,46 @@ def assemble(
 
 def _add_measurements(
     parts: Parts, inputs: Inputs, settings: dict[str, Any], findings: Findings
-) -> pd.DataFrame | None:
-    """Add the samples and their measurements. Return the expression file's table of genes."""
+) -> None:
+    """Add the samples and their measurements."""
     joinable = not findings.problems
     everyone = sorted({name for roster in inputs.rosters for name in roster.ids})
     phenotypes, covariates = _read_traits(inputs, settings, everyone, findings)
+    covariate_names = {trait.name for trait in covariates}
+    rois = []
     if joinable:
         _check_column_kinds(inputs, settings, findings)
         with findings.attempt():
+            if "rois" in inputs.panels:
+                rois = choose_rois(inputs.panels["rois"], covariate_names, settings, findings)
+                covariates += head_size(rois, everyone, findings)
             parts.samples, parts.n_genotyped = _choose(inputs, everyone, covariates, findings)
-    expression = inputs.panel("expression")
-    measured = expression.variables.rename(columns={"id": "gene"}) if expression else None
+    for layer in layer_list(settings):
+        if panel := inputs.panel(layer_role(name := layer["name"])):
+            parts.layer_genes[name] = panel.variables.rename(columns={"id": "gene"})
+            if not parts.samples:
+                continue
+            with findings.attempt():
+                panel = choose_features(panel, parts.samples, covariate_names, settings, findings)
+                scale = layer.get("scale") or settings.get("expression_scale") or "auto"
+                prepared = prepare_expression(panel, parts.samples, scale, findings.about(name))
+                parts.layers[name], parts.layer_genes[name] = prepared
     if not parts.samples:
         check_classes(phenotypes, {"": np.ones(len(everyone), bool)}, findings)
-        return measured
+        return
     chosen = positions(everyone, parts.samples)
-    phenotypes = [trait.take(chosen) for trait in phenotypes]
-    covariates = [trait.take(chosen) for trait in covariates]
+    parts.covariate_traits = [numbered_as_classes(trait.take(chosen)) for trait in covariates]
     with findings.attempt():
-        parts.covariates = encode_covariates(covariates, len(chosen), findings)
-    with findings.attempt():
-        if expression:
-            scale = settings.get("expression_scale") or "auto"
-            parts.expression, measured = prepare_expression(
-                expression, parts.samples, scale, findings
-            )
+        parts.covariates = encode_covariates(parts.covariate_traits, len(chosen), findings)
+    if len(parts.layers) == len(parts.layer_genes):
+        phenotypes = [trait.take(chosen) for trait in phenotypes]
         named = bool(settings.get("phenotype_columns"))
         parts.phenotypes = usable_phenotypes(
-            phenotypes, parts.phenotype_layers, {c.name for c in covariates}, named, findings
+            phenotypes, parts.phenotype_layers, covariates, named, findings
         )
-    if "rois" in inputs.panels:
+    if rois:
         with findings.attempt():
-            parts.rois = prepare_rois(inputs.panels["rois"], parts.samples, findings)
-    return measured
+            parts.rois, parts.volumes = prepare_rois(rois, parts.samples, findings), volumes(rois)
 
 
 def _read_traits(
@@ -131,20 +147,23 @@ def _read_traits(
             with findings.attempt():
                 columns = positions(panel.samples, everyone)
                 found[role] = [trait.take(columns) for trait in read(panel, settings, findings)]
-    size = head_size(inputs.panels.get("rois", []), everyone, findings)
-    return found["phenotypes"], found["covariates"] + size
+    return found["phenotypes"], found["covariates"]
 
 
 def _check_column_kinds(inputs: Inputs, settings: dict[str, Any], findings: Findings) -> None:
     """A misspelt name would leave its column to be read the other way, unnoticed."""
     if "phenotypes" not in inputs.panels and settings.get("phenotypes", "not told"):
         return  # The names may be those of phenotypes, which this analysis does not read.
-    panels = inputs.panels.get("phenotypes", []) + inputs.panels.get("covariates", [])
-    names = {name for panel in panels for name in panel.names}
-    if unknown := set(settings.get("column_kinds") or ()) - names:
+    kinds = settings.get("column_kinds") or {}
+    if "rois" not in inputs.panels and settings.get("rois", "not told"):  # Or those of ROIs.
+        kinds = {name: kind for name, kind in kinds.items() if kind not in ("quantity", "ignore")}
+    panels = [panel for panels in inputs.panels.values() for panel in panels]
+    names = {name for panel in panels for name in (*panel.names, *panel.ignored)}
+    if unknown := set(kinds) - names:
+        choices = {name for panel in panels for name in panel.text()}
         findings.problems.append(
-            f"column_kinds in the config names {examples(unknown)}, which is not a phenotype or a "
-            f"covariate.\nChoose from {examples(names, 30)}."
+            f"column_kinds in the config names {examples(unknown)}, which no table has as a "
+            f"column.\nChoose from {examples(choices, 30)}."
         )
 
 
@@ -153,13 +172,25 @@ def _choose(
 ) -> tuple[list[str], int]:
     """The samples with complete covariates and a row in two tables, and how many are genotyped."""
     ids = np.array(everyone, dtype=object)
-    listed = {role: pd.Index(ids).isin(inputs.samples(role)) for role in _DATA_TABLES}
-    n_tables = np.sum(list(listed.values()), axis=0)
+    roles = {roster.role for roster in inputs.rosters} - {"covariates"}
+    listed = {role: pd.Index(ids).isin(inputs.samples(role)) for role in roles}
+    kept = pd.Index(ids).isin(inputs.kept)
+    findings.drop("samples", "left out by keep_samples", ids[~kept])
+    if kept.sum() < MIN_SAMPLES and not kept.all():
+        raise UserError(
+            f"keep_samples in the config keeps {kept.sum()} samples.\nKeep at least {MIN_SAMPLES}."
+        )
+    n_tables = kept * np.sum(list(listed.values()), axis=0)
     joined = n_tables >= 2
     gaps = [joined & np.isnan(trait.values) for trait in covariates]
     used = joined & ~np.any(gaps, axis=0)
     findings.drop("samples", "in only one table", ids[n_tables == 1])
     findings.drop("samples", "lacking a covariate", ids[joined & ~used])
+    if not joined[listed["genotypes"]].any():
+        raise UserError(
+            "No genotyped sample is left that another table has.\n"
+            "Check the sample IDs, and keep_samples in the config."
+        )
     if used.sum() < MIN_SAMPLES <= joined.sum() or not used[listed["genotypes"]].any():
         worst = np.argmax(np.sum(gaps, axis=1))
         raise UserError(
@@ -174,18 +205,29 @@ def _choose(
 def _add_annotation(
     parts: Parts,
     genotypes: Genotypes,
-    annotation: pd.DataFrame | None,
-    measured: pd.DataFrame | None,
+    annotations: dict[Path, pd.DataFrame],
     settings: dict[str, Any],
     findings: Findings,
 ) -> None:
+    """Place each layer's features by its own `positions`, or else by `genes`."""
+    genes = next(iter(paths(settings, "genes")), None)
+    measured: dict[Path | None, dict[str, pd.DataFrame]] = {genes: {}}
+    for layer in layer_list(settings):
+        if (name := layer["name"]) in parts.layer_genes:
+            source = Path(layer["positions"]) if layer["positions"] else genes
+            measured.setdefault(source, {})[name] = parts.layer_genes[name]
     with findings.attempt():
-        source = next(iter(paths(settings, "genes")), None)
-        parts.genes = gene_table(measured, annotation, genotypes.variants, source, findings)
-        if measured is not None:
-            genes = parts.genes[parts.genes["gene"].isin(measured["gene"])]
+        tables = []
+        for source, layers in measured.items():
+            annotation = annotations.get(source) if source else None
+            placed, table = gene_tables(layers, source, annotation, genotypes.variants, findings)
+            parts.layer_genes |= placed
+            tables.append(table)
+        parts.genes = tables[0] if genes else join_genes(tables)
+        if parts.layer_genes:
+            features = join_genes(list(parts.layer_genes.values()))
             for path in paths(settings, "gene_groups"):
-                parts.gene_groups = groups.listed_gene_groups(path, genes, findings)
+                parts.gene_groups = groups.listed_gene_groups(path, features, findings)
     for path in paths(settings, "snp_groups"):
         with findings.attempt():
             parts.snp_groups = groups.listed_snp_groups(path, genotypes, findings)

@@ -1,27 +1,53 @@
 """Covariates as a numeric matrix of full rank."""
 
+import re
 from typing import Any
 
 import numpy as np
 
 from genopath.data.assay import Assay
+from genopath.data.codes import are_whole
 from genopath.data.findings import Findings
-from genopath.data.traits import Trait, chosen_columns, read_trait
+from genopath.data.traits import Trait, as_classes, chosen_columns, read_trait
 from genopath.errors import UserError
 from genopath.formats.grids import Panel
 
 # A covariate adds nothing if the earlier ones leave less than this share of its spread. Tables
 # are rounded, so proportions that sum to 1 are collinear only to about their last digit.
 _COLLINEAR = 1e-4
+_GROUPING = re.compile(
+    r"(.*[\W_])?(site|cent(re|er)|batch|plate|scanner|chip|array|lane|cohort|cage|litter)"
+    r"[\W_]*(id|no|num|number|code)?",
+    re.I,
+)
 
 
 def read_covariates(panel: Panel, settings: dict[str, Any], findings: Findings) -> list[Trait]:
     kinds = settings.get("column_kinds") or {}
     covariates = []
-    for name in chosen_columns(panel, settings.get("covariate_columns"), "covariate_columns"):
+    for name in chosen_columns(panel, settings, "covariate_columns", findings):
         with findings.attempt():
             covariates.append(read_trait(panel, name, kinds.get(name), findings))
     return covariates
+
+
+def numbered_as_classes(trait: Trait) -> Trait:
+    """Take whole numbers for classes if they are few, are long codes, or are named as groups.
+
+    Indicators of each number also remove a linear effect. So where the numbers are a quantity
+    after all, this costs a few degrees of freedom and biases nothing.
+    """
+    levels = np.unique(trait.values)
+    if trait.labels or trait.kind or len(levels) < 3 or not are_whole(levels):
+        return trait
+    repeated = 10 * len(levels) <= len(trait.values)
+    if (
+        repeated
+        and len(levels) <= (200 if levels[0] > 9999 else 10)
+        or _GROUPING.fullmatch(trait.name)
+    ):
+        return as_classes(trait)
+    return trait
 
 
 def encode_covariates(covariates: list[Trait], n_samples: int, findings: Findings) -> Assay:
@@ -52,9 +78,10 @@ def _columns(trait: Trait) -> list[tuple[str, np.ndarray]]:
         return [(trait.name, trait.values)]
     if len(trait.labels) > max(len(trait.values) // 2, 2):
         raise UserError(
-            f"{trait.where} is text with {len(trait.labels):,} different values, such as "
+            f"{trait.where} is classes with {len(trait.labels):,} different values, such as "
             f'"{trait.labels[0]}", for {len(trait.values):,} samples.\n'
-            "Write it as numbers, or leave it out of covariate_columns in the config."
+            "Leave it out of covariate_columns in the config, or if it is a quantity, write it as "
+            "numbers and say so under column_kinds."
         )
     return [
         (f"{trait.name}={label}", (trait.values == i).astype(float))

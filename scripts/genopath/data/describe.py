@@ -25,13 +25,21 @@ _COUNTS = {
 
 
 def describe_cohort(summary: dict[str, Any]) -> str:
-    """The files, what is to be fitted, and what was dropped."""
+    """The files, how each column was read, what is to be fitted, and what was dropped."""
     counts = summary.get("counts", {})
     sections = {
         "Files": [line for file in summary["files"] for line in _file(file)],
         "To be fitted": [f"{name}: {counts[k]:,}" for k, name in _COUNTS.items() if counts.get(k)],
+        "Features in each middle layer": [
+            f"{k}: {n:,}" for k, n in summary.get("features", {}).items()
+        ],
         "Samples in each layer": [f"{k}: {n:,}" for k, n in summary.get("layers", {}).items()],
         "Phenotypes": [_phenotype(phenotype) for phenotype in summary.get("phenotypes", [])],
+        "Covariates": [f"{c['name']}: {_kind(c)}" for c in summary.get("covariate_columns", [])],
+        "ROIs": [
+            name + ", adjusted for head size" * is_volume
+            for name, is_volume in summary.get("rois", {}).items()
+        ],
         "Dropped": [_dropped(dropped) for dropped in summary["dropped"]],
         "Notes": summary["notes"],
     }
@@ -48,12 +56,16 @@ def _file(file: dict[str, Any]) -> list[str]:
     return [f"{file['role']}: {file['path']}", f"  {file['read_as']}: {size}"]
 
 
+def _kind(column: dict[str, Any]) -> str:
+    if classes := ", ".join(f'"{label}" {count:,}' for label, count in column["classes"].items()):
+        return f"{column.get('kind', 'classes')} ({classes})"
+    return "quantity from {:.6g} to {:.6g}".format(*column["range"])
+
+
 def _phenotype(phenotype: dict[str, Any]) -> str:
-    classes = ", ".join(f'"{label}" {count:,}' for label, count in phenotype["classes"].items())
-    kind = f"{phenotype['kind']} ({classes})" if classes else phenotype["kind"]
     case = "" if phenotype["case"] is None else f', the case is "{phenotype["case"]}"'
     samples = ", ".join(f"{count:,} in {layer}" for layer, count in phenotype["samples"].items())
-    return f"{phenotype['name']}: {kind}{case}; samples: {samples}"
+    return f"{phenotype['name']}: {_kind(phenotype)}{case}; samples: {samples}"
 
 
 def _dropped(dropped: dict[str, Any]) -> str:

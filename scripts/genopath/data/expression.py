@@ -9,7 +9,6 @@ from genopath.data.assay import Assay
 from genopath.data.findings import Findings
 from genopath.data.inputs import positions
 from genopath.errors import UserError
-from genopath.formats.expression import FEATURECOUNTS
 from genopath.formats.grids import Panel
 from genopath.formats.names import examples
 
@@ -35,13 +34,14 @@ def prepare_expression(
     findings.drop("rows of expression", "a total, not a gene", genes["id"][is_tally])
     genes = genes[~is_tally]
     values = values[genes.index]
+    _check_sentinel(values, panel)
     unusable = {
         f"missing in over {MAX_MISSING_PER_GENE:.0%} of samples": (
             np.isnan(values).mean(axis=1) > MAX_MISSING_PER_GENE
         ),
         "the same value in every sample": np.fmin.reduce(values, 1) == np.fmax.reduce(values, 1),
     }
-    if scale == "counts" or scale == "auto" and _are_counts(values, panel.form):
+    if scale == "counts" or scale == "auto" and _are_counts(values, panel.declared.counts):
         detected = (values > 0).mean(axis=1)
         unusable[f"counted in under {MIN_DETECTED:.0%} of samples"] = detected < MIN_DETECTED
         _normalise(values, panel, [samples[i] for i in measured], findings)
@@ -54,7 +54,7 @@ def prepare_expression(
             f"{panel.path} has no usable gene: each is constant or mostly missing.\n"
             "Check that it is the right file."
         )
-    values = _impute(values[keep], findings)
+    values = _impute(values[keep], panel, findings)
     stored = np.full((len(values), len(samples)), np.nan, np.float32)
     stored[:, measured] = values
     genes = genes[keep].rename(columns={"id": "gene"}).reset_index(drop=True)
@@ -76,6 +76,17 @@ def _measured_samples(panel: Panel, columns: np.ndarray, findings: Findings) -> 
             "Check that it is the right file, and that these samples have complete covariates."
         )
     return listed[~sparse]
+
+
+def _check_sentinel(values: np.ndarray, panel: Panel) -> None:
+    """A code such as -999 would be the lowest value of the whole matrix, and far below the rest."""
+    lowest = np.fmin.reduce(values, axis=None, initial=0)
+    if re.fullmatch("-9+", f"{lowest:.7g}") and not (values[values < lowest / 2] > lowest).any():
+        raise UserError(
+            f"{panel.path} has {lowest:.7g}, far below its other values, which may be a code for "
+            "no value.\nIf so, list it under missing_values in the config. If it is a floor, write "
+            f"{lowest + 0.01:.7g}."
+        )
 
 
 def _unique_names(panel: Panel, values: np.ndarray, findings: Findings) -> list[str]:
@@ -102,10 +113,10 @@ def _unique_names(panel: Panel, values: np.ndarray, findings: Findings) -> list[
     return names
 
 
-def _are_counts(values: np.ndarray, form: str) -> bool:
+def _are_counts(values: np.ndarray, declared: bool | None) -> bool:
     """Counts are never negative, and mostly whole even where RSEM or Salmon estimated them."""
-    if form.startswith(FEATURECOUNTS):
-        return True
+    if declared is not None:
+        return declared
     if (values < 0).any() or not (values > 20).any():
         return False
     positive = values > 0
@@ -138,13 +149,13 @@ def _normalise(counts: np.ndarray, panel: Panel, samples: list[str], findings: F
     )
 
 
-def _impute(values: np.ndarray, findings: Findings) -> np.ndarray:
+def _impute(values: np.ndarray, panel: Panel, findings: Findings) -> np.ndarray:
     missing = np.isnan(values)
     for gene in np.flatnonzero(missing.any(axis=1)):
         values[gene, missing[gene]] = values[gene, ~missing[gene]].mean(dtype=float)
     if missing.any():
         findings.notes.append(
-            f"{missing.sum():,} missing expression values ({missing.mean():.2%}) are set to "
-            "their gene's mean."
+            f"{missing.sum():,} missing values ({missing.mean():.2%}) in {panel.path.name} are "
+            "set to their gene's mean."
         )
     return values

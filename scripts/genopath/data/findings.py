@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from genopath.errors import UserError
@@ -33,10 +33,15 @@ class Findings:
     dropped: list[Dropped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    layer: str = ""
+
+    def about(self, layer: str) -> "Findings":
+        """A view that adds the name of a middle layer to what it drops."""
+        return replace(self, layer="" if layer == "expression" else f" ({layer})")
 
     def drop(self, what: str, reason: str, names: Iterable[str]) -> None:
         if ordered := sorted(names):
-            self.dropped.append(Dropped(what, reason, len(ordered), ordered[:5]))
+            self.dropped.append(Dropped(what, reason + self.layer, len(ordered), ordered[:5]))
 
     @contextmanager
     def attempt(self) -> Iterator[None]:

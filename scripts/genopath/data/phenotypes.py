@@ -1,11 +1,13 @@
 """Each phenotype's kind, which class is the case, and whether it has the samples to be fitted."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from genopath.data.findings import Findings
+from genopath.data.labels import case_score, mean_no_value
 from genopath.data.traits import Trait, as_classes, chosen_columns, read_trait
 from genopath.errors import UserError
 from genopath.formats.grids import Panel
@@ -16,17 +18,13 @@ from genopath.minimums import MIN_SAMPLES
 MAX_CLASSES = 32  # the solver screens a fit's classes side by side
 MIN_CLASS = 10  # With fewer, some folds of a half-sample would have none.
 
-_WITH = {"snp_phenotype": " with genotypes", "gene_phenotype": " with expression"}
-_CASES = {"case", "cases", "yes", "y", "true", "t", "affected", "disease", "diseased", "patient"}
-_CASES |= {"positive", "pos", "present", "tumor", "tumour"}
-_CONTROLS = {"control", "controls", "ctrl", "ctl", "no", "n", "false", "unaffected", "healthy"}
-_CONTROLS |= {"normal", "cn", "nc", "hc", "negative", "neg", "absent", "none", "wt", "wildtype"}
+_WITH = {"snp_phenotype": "genotypes", "gene_phenotype": "expression"}
 
 
 def read_phenotypes(panel: Panel, settings: dict[str, Any], findings: Findings) -> list[Trait]:
     chosen, kinds = settings.get("phenotype_columns"), settings.get("column_kinds") or {}
     is_plink = panel.form.startswith(PLINK)
-    names = chosen_columns(panel, chosen, "phenotype_columns")
+    names = chosen_columns(panel, settings, "phenotype_columns", findings)
     if is_plink and not chosen:
         names = [name for name in names if plain(name) != "sex"]
     phenotypes = []
@@ -40,7 +38,7 @@ def read_phenotypes(panel: Panel, settings: dict[str, Any], findings: Findings) 
 def usable_phenotypes(
     phenotypes: list[Trait],
     layers: dict[str, np.ndarray],
-    covariates: set[str],
+    covariates: list[Trait],
     chosen: bool,
     findings: Findings,
 ) -> list[Trait]:
@@ -87,9 +85,10 @@ def check_classes(
         ]
         size, label, layer = min(sizes, default=(MIN_CLASS, "", ""))
         if size < MIN_CLASS:
+            among = layer and f" with {_WITH.get(layer, layer.removesuffix('_phenotype'))}"
             findings.problems.append(
                 f'{trait.where}: the class "{label}" is too small for half-samples. It needs '
-                f"{MIN_CLASS} samples{_WITH.get(layer, '')}, and has {size}.\n"
+                f"{MIN_CLASS} samples{among}, and has {size}.\n"
                 "Merge it with another class, list it under missing_values in the config, or "
                 "leave the column out of phenotype_columns."
             )
@@ -97,9 +96,26 @@ def check_classes(
 
 def _decode(trait: Trait, kind: str | None, is_plink: bool, findings: Findings) -> Trait:
     """Two numbers are two classes. PLINK writes 1 for a control, 2 for a case, 0 for none."""
-    if trait.labels is not None or kind == "quantity":
-        return trait
+    if kind != "classes" and (marks := mean_no_value(trait.labels or [])):
+        raise UserError(
+            f"{trait.where} has {examples(marks)}, which may be a class or stand for no value.\n"
+            f'List it under missing_values in the config, or add: column_kinds: {{"{trait.name}": '
+            "classes}"
+        )
     levels = set(trait.values[~np.isnan(trait.values)].tolist())
+    if (
+        trait.labels is not None
+        or kind == "quantity"
+        or trait.kind == "quantity"
+        and len(levels) > 2
+    ):
+        return trait
+    if levels == {0, 2} and (is_plink or kind == "case_control"):
+        raise UserError(
+            f"{trait.where} holds only 0 and 2. For PLINK, these are missing values and cases, "
+            "with no control.\nWrite 1 for a control. If 0 is a control, add to the config: "
+            f'column_kinds: {{"{trait.name}": classes}}'
+        )
     if levels == {0, 1, 2}:
         if not (is_plink or kind == "case_control"):
             raise UserError(
@@ -119,8 +135,12 @@ def _decode(trait: Trait, kind: str | None, is_plink: bool, findings: Findings) 
     return as_classes(trait) if len(levels) == 2 else trait
 
 
-def _why_unusable(trait: Trait, layers: dict[str, np.ndarray], covariates: set[str]) -> str | None:
-    if trait.name in covariates:
+def _why_unusable(
+    trait: Trait, layers: dict[str, np.ndarray], covariates: list[Trait]
+) -> str | None:
+    # Each file without a header has its own PHENO1.
+    numbered = re.fullmatch(r"PHENO\d+", trait.name)
+    if any(c.name == trait.name and (c.path == trait.path or not numbered) for c in covariates):
         return "also a covariate"
     fitted = _fitted_values(trait, layers).values()
     if not fitted:
@@ -140,7 +160,6 @@ def _case_last(trait: Trait) -> Trait:
     """Of two labels, the case is the one that says so, and failing that the later in order."""
     if trait.labels is None or len(trait.labels) != 2:
         return trait
-    first, last = ((plain(x) in _CASES) - (plain(x) in _CONTROLS) for x in trait.labels)
-    if first > last:
+    if case_score(*trait.labels) > case_score(*trait.labels[::-1]):
         return replace(trait, values=1 - trait.values, labels=trait.labels[::-1])
     return trait

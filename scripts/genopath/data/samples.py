@@ -1,13 +1,16 @@
 """The one place where the samples of different files are matched."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 
 from genopath.data.findings import Findings
-from genopath.formats.names import examples, skeleton
+from genopath.errors import UserError
+from genopath.formats.grids import Panel, are_row_numbers, visit_column
+from genopath.formats.names import examples, means, skeleton
 from genopath.formats.sample_ids import UNNAMED
+from genopath.minimums import MIN_SAMPLES
 
 _MAP_THEM = "Use the same IDs in both, or pair them in a table named by sample_map in the config."
 
@@ -21,6 +24,7 @@ class Roster:
     ids: list[str]
     families: list[str] | None = None
     joins_family: bool = False
+    panel: Panel | None = None
 
     @property
     def full_ids(self) -> list[str]:
@@ -30,18 +34,63 @@ class Roster:
         return list(map("_".join, zip(self.families, self.ids, strict=True)))
 
 
-def match_samples(
-    rosters: list[Roster], sample_map: dict[str, str], findings: Findings
-) -> list[Roster]:
+@dataclass(frozen=True)
+class SampleMap:
+    """IDs and those that they stand for: in every file, and in one file by its name or role."""
+
+    shared: dict[str, str] = field(default_factory=dict)
+    by_file: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def aliases(self, samples: set[str]) -> set[str]:
+        """`samples`, and the other IDs that may stand for the same people."""
+        pairs = [pair for each in (self.shared, *self.by_file.values()) for pair in each.items()]
+        people = samples | {new for old, new in pairs if old in samples}
+        return people | {old for old, new in pairs if new in people}
+
+    def apply_own(self, roster: Roster) -> Roster:
+        """Apply one file's rows, after the shared ones. They may use either's IDs."""
+        own = {
+            self.shared.get(old, old): self.shared.get(new, new)
+            for name in (roster.role.removeprefix("layer "), roster.path.name)
+            for old, new in self.by_file.get(name, {}).items()
+        }
+        return replace(roster, ids=[own.get(name, name) for name in roster.ids])
+
+
+def check_id_column(panel: Panel, genotyped: set[str]) -> None:
+    """Stop if another column fits the genotypes' IDs better than the one that is taken for IDs."""
+    if panel.corner is None:
+        return
+    own = set(panel.samples)
+    # Row numbers match numeric IDs by accident, so any other column that does as well is a rival.
+    doubtful = are_row_numbers(panel.samples) and not means(panel.corner, "sample")
+    needed = max(len(own & genotyped) + (not doubtful), MIN_SAMPLES)
+    for name, cells in (panel.text() | ({"FID": panel.families} if panel.families else {})).items():
+        other = set(cells)
+        if (
+            len(other) >= len(own)
+            and len(other & genotyped) >= needed
+            and list(cells) != panel.samples
+        ):
+            raise UserError(
+                f'{panel.path} has two columns that may hold its sample IDs: "{panel.corner}" '
+                f'matches {len(own & genotyped):,} genotyped samples, and "{name}" '
+                f'{len(other & genotyped):,}.\nPut the IDs first under the name "sample", and '
+                "remove the other column."
+            )
+
+
+def match_samples(rosters: list[Roster], sample_map: SampleMap, findings: Findings) -> list[Roster]:
     """Spell each sample's ID the same way in every roster, and record why that cannot be done."""
     if any(_needs_families(roster) for roster in rosters):
         findings.notes.append("IIDs repeat between families, so samples are named FID_IID.")
         rosters = [replace(roster, ids=roster.full_ids, families=None) for roster in rosters]
-    rosters = [replace(r, ids=[sample_map.get(name, name) for name in r.ids]) for r in rosters]
+    rosters = [replace(r, ids=[sample_map.shared.get(x, x) for x in r.ids]) for r in rosters]
     for i, roster in enumerate(rosters):
         rosters[i] = _respell(roster, rosters[:i] + rosters[i + 1 :], findings)
+    rosters = [sample_map.apply_own(roster) for roster in rosters]
     for roster in rosters:
-        _check_unique(roster, findings)
+        _check_unique(roster, [other for other in rosters if other.role != roster.role], findings)
     _check_overlaps(rosters, findings)
     _check_unnamed(rosters, findings)
     return rosters
@@ -76,12 +125,22 @@ def _without_family(name: str, known: set[str]) -> str:
     return next((ending for ending in endings if ending in known), name)
 
 
-def _check_unique(roster: Roster, findings: Findings) -> None:
-    if repeated := [name for name, count in Counter(roster.ids).items() if count > 1]:
-        findings.problems.append(
-            f"{roster.path} has the sample {examples(repeated)} more than once.\n"
-            "Keep one row for each sample: of repeat visits, choose one or take their mean."
+def _check_unique(roster: Roster, others: list[Roster], findings: Findings) -> None:
+    """Repeats that no other table lists, such as a plate's controls, are never used."""
+    repeated = {name for name, count in Counter(roster.ids).items() if count > 1}
+    if not (repeated := {name for other in others for name in repeated.intersection(other.ids)}):
+        return
+    fix = "Keep one row for each sample: of repeat visits, choose one or take their mean."
+    columns = roster.panel.text() if roster.panel else {}
+    if visit := visit_column(roster.ids, columns):
+        usual = Counter(sorted(columns[visit])).most_common(1)[0][0]
+        fix = (
+            f'The column "{visit}" tells the rows apart. Choose one of its values in the config, '
+            f'as in keep_samples: {{"{visit}": "{usual}"}}'
         )
+    findings.problems.append(
+        f"{roster.path} has the sample {examples(repeated)} more than once.\n{fix}"
+    )
 
 
 def _check_unnamed(rosters: list[Roster], findings: Findings) -> None:

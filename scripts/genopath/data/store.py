@@ -67,7 +67,7 @@ class Store:
     def genes(self) -> pd.DataFrame:
         """Annotated or measured genes: gene, symbol, chrom, start, end (1-based, inclusive).
 
-        A measured gene has the name that it has in `expression`.
+        A measured gene has the name that it has in its layer.
         """
         return self._frame("genes")
 
@@ -77,18 +77,11 @@ class Store:
 
         A sample has every feature of a layer or none.
         """
-        return {"expression": self.expression} if self.expression.names else {}
+        return {name: self._assay(f"layer-{name}") for name in self._json("layers")}
 
     def layer_genes(self, name: str) -> pd.DataFrame:
         """The columns of `genes` for each row of the layer `name`."""
-        known = self.genes.drop_duplicates("gene").set_index("gene")
-        return known.reindex(self.layers[name].names).rename_axis("gene").reset_index()
-
-    @cached_property
-    def measured_genes(self) -> pd.DataFrame:
-        """The row of `genes` for each row of `expression`."""
-        known = self.genes.drop_duplicates("gene").set_index("gene")
-        return known.reindex(self.expression.names).rename_axis("gene").reset_index()
+        return self._frame(f"genes-{name}")
 
     @cached_property
     def snp_groups(self) -> pd.DataFrame:
@@ -99,11 +92,6 @@ class Store:
     def gene_groups(self) -> pd.DataFrame:
         """Memberships (gene, group) of measured genes in pathways."""
         return self._frame("gene_groups")
-
-    @cached_property
-    def expression(self) -> Assay:
-        """float32. A sample has every gene or none."""
-        return self._assay("expression")
 
     @cached_property
     def phenotypes(self) -> Assay:
@@ -122,7 +110,13 @@ class Store:
 
     @cached_property
     def rois(self) -> Assay:
+        """The brain regions, as measured."""
         return self._assay("rois")
+
+    @cached_property
+    def head_sized(self) -> np.ndarray:
+        """For each ROI, whether the covariate `head_size` applies to it. All True without one."""
+        return np.array(self._json("head_sized"), bool)
 
     @cached_property
     def summary(self) -> dict[str, Any]:

@@ -25,6 +25,9 @@ def summarise(analysis: str, parts: Parts, findings: Findings) -> dict[str, Any]
         "layers": _layers(parts),
         "phenotypes": [_phenotype(trait, parts) for trait in parts.phenotypes],
         "covariates": parts.covariates.names,
+        "covariate_columns": [_covariate(trait) for trait in parts.covariate_traits],
+        "features": {name: len(layer.names) for name, layer in parts.layers.items()},
+        "rois": {name: name in parts.volumes for name in parts.rois.names},
     }
 
 
@@ -34,7 +37,7 @@ def _counts(parts: Parts) -> dict[str, int]:
         "genotyped": parts.n_genotyped,
         "snps": len(parts.markers),
         "distinct_snps": int(parts.markers["column"].max()) + 1,
-        "genes": len(parts.expression.names),
+        "genes": sum(len(layer.names) for layer in parts.layers.values()),
         "phenotypes": len(parts.phenotypes),
         "covariates": len(parts.covariates.names),
         "rois": len(parts.rois.names),
@@ -48,10 +51,22 @@ def _layers(parts: Parts) -> dict[str, int]:
     if parts.rois.names:
         return {"snp_roi": int((~np.isnan(parts.rois.values)).any(axis=0).sum())}
     phenotyped = np.any([~np.isnan(trait.values) for trait in parts.phenotypes], axis=0)
-    expressed = parts.phenotype_layers.get("gene_phenotype")
-    layers = {} if expressed is None else {"snp_gene": parts.genotyped & expressed}
+    layers = {f"snp_{node}": parts.genotyped & has for node, has in parts.measured.items()}
+    del layers["snp_snp"]
     layers |= {name: samples & phenotyped for name, samples in parts.phenotype_layers.items()}
     return {name: int(samples.sum()) for name, samples in layers.items()}
+
+
+def _covariate(trait: Trait) -> dict[str, Any]:
+    return {"name": trait.name, "classes": _classes(trait), "range": _range(trait)}
+
+
+def _classes(trait: Trait) -> dict[str, int]:
+    return {label: int((trait.values == i).sum()) for i, label in enumerate(trait.labels or [])}
+
+
+def _range(trait: Trait) -> list[float]:
+    return [float(np.nanmin(trait.values)), float(np.nanmax(trait.values))]
 
 
 def _phenotype(trait: Trait, parts: Parts) -> dict[str, Any]:
@@ -60,7 +75,8 @@ def _phenotype(trait: Trait, parts: Parts) -> dict[str, Any]:
         "name": trait.name,
         "kind": {0: "quantity", 2: "binary"}.get(len(labels), "classes"),
         "case": labels[1] if len(labels) == 2 else None,
-        "classes": {label: int((trait.values == i).sum()) for i, label in enumerate(labels)},
+        "classes": _classes(trait),
+        "range": _range(trait),
         "samples": {
             layer: int((present & samples).sum())
             for layer, samples in parts.phenotype_layers.items()

@@ -12,7 +12,7 @@ from genopath.data.assay import Assay
 from genopath.data.assemble import assemble
 from genopath.data.findings import Findings, stop_on
 from genopath.data.summary import summarise
-from genopath.files import atomic, save_json, sha256
+from genopath.files import atomic, save_json, sha256, split_sheet
 from genopath.formats.companions import companions
 
 
@@ -25,9 +25,15 @@ def write_store(settings: dict[str, Any], analysis: str, out: Path) -> dict[str,
         stop_on(findings.problems)
         traits = parts.phenotypes
         phenotypes = Assay([t.name for t in traits], np.array([t.values for t in traits]))
-        _write_measurements(phenotypes, len(parts.samples), folder / "phenotypes")
-        for name in ("expression", "covariates", "rois"):
-            _write_measurements(getattr(parts, name), len(parts.samples), folder / name)
+        _write_assay(phenotypes, len(parts.samples), folder / "phenotypes")
+        for name, layer in parts.layers.items():
+            _write_assay(layer, len(parts.samples), folder / f"layer-{name}")
+            write_frame(parts.layer_genes[name], folder / f"genes-{name}")
+        save_json(list(parts.layers), folder / "layers.json")
+        sized = [name in parts.volumes or not parts.volumes for name in parts.rois.names]
+        save_json(sized, folder / "head_sized.json")
+        for name in ("covariates", "rois"):
+            _write_assay(getattr(parts, name), len(parts.samples), folder / name)
         for name in ("markers", "genes", "snp_groups", "gene_groups"):
             write_frame(getattr(parts, name), folder / name)
         save_json(parts.samples, folder / "samples.json")
@@ -49,9 +55,9 @@ def write_frame(frame: pd.DataFrame, stem: Path) -> None:
     )
 
 
-def _write_measurements(measurements: Assay, n_samples: int, stem: Path) -> None:
-    save_json(measurements.names, stem.with_suffix(".json"))
-    values = measurements.values.reshape(len(measurements.names), n_samples)
+def _write_assay(assay: Assay, n_samples: int, stem: Path) -> None:
+    save_json(assay.names, stem.with_suffix(".json"))
+    values = assay.values.reshape(len(assay.names), n_samples)
     np.save(stem.with_suffix(".npy"), np.ascontiguousarray(values))
 
 
@@ -60,5 +66,8 @@ def _checksums(findings: Findings) -> dict[str, str]:
     return {
         str(path): sha256(path)
         for file in findings.files
-        for path in [file.path, *(companions(file.path) if file.role == "genotypes" else [])]
+        for path in [
+            split_sheet(file.path)[0],
+            *(companions(file.path) if file.role == "genotypes" else []),
+        ]
     }

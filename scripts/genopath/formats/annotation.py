@@ -1,7 +1,7 @@
 """Where genes lie and what they are called: GTF, GFF3, BED or a table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from genopath.errors import UserError
 from genopath.formats.cells import MISSING, Notation
-from genopath.formats.chromosomes import chromosome_ranks, read_positions, tidy_chromosomes
+from genopath.formats.chromosomes import read_positions, tidy_chromosomes
 from genopath.formats.limits import check_limit
 from genopath.formats.names import examples, find_columns
 from genopath.formats.tables import open_table
@@ -17,13 +17,18 @@ from genopath.formats.text import extension, lines, open_text
 
 GENE_TYPES = {"gene": "str", "symbol": "str", "chrom": "str", "start": "Int64", "end": "Int64"}
 
+_LONGEST_INTRON = 1_500_000  # bases; those of mammals reach a little over a million
 _GTF_ATTRIBUTE = re.compile(r'(\w+) +"?([^";]*)')
 _GFF_ATTRIBUTE = re.compile(r"([^=;\s]+)=([^;]*)")
 _Feature = tuple[int, str, str | None, str, str, str]
 
 
-def read_genes(path: Path) -> tuple[pd.DataFrame, str]:
-    """A row per gene (GENE_TYPES; 1-based and inclusive), and what the file was read as."""
+def read_genes(path: Path, measured: Collection[str] = ()) -> tuple[pd.DataFrame, str]:
+    """A row per gene (GENE_TYPES; 1-based and inclusive), and what the file was read as.
+
+    A table may list probes or proteins, and then their genes. The `measured` names say which of
+    the two are wanted.
+    """
     notation = Notation()
     if extension(path) in (".gtf", ".gff", ".gff3"):
         genes, form = _read_features(path)
@@ -31,7 +36,10 @@ def read_genes(path: Path) -> tuple[pd.DataFrame, str]:
         genes, form = _read_bed(path), "BED"
     else:
         table = open_table(path)
-        genes = table.read(**_gene_columns(table.header, path))
+        columns = _gene_columns(table.header, path)
+        genes = table.read(**columns, first=0)
+        if genes["first"].isin(measured).sum() > genes["gene"].isin(measured).sum():
+            genes["gene"] = genes["gene"] if 0 in columns.values() else genes["first"]
         form, notation = table.form, table.notation
     for column in {"start", "end"} & set(genes):
         genes[column] = read_positions(genes[column], path, notation)
@@ -50,7 +58,11 @@ def unversioned(genes: pd.Series) -> pd.Series:
 
 
 def merge_genes(rows: pd.DataFrame) -> pd.DataFrame:
-    """One span per gene, on the first of its chromosomes: on X, for genes that Y shares."""
+    """One span per gene, from the rows of its transcripts or exons.
+
+    Rows of one name that lie far apart are different genes, named NAME@chrom:start. Copies on Y
+    or on a patch, such as GENCODE has, yield to one on another chromosome.
+    """
     rows = rows.reindex(columns=list(GENE_TYPES)).astype(GENE_TYPES).reset_index(drop=True)
     ends = rows[["start", "end"]]
     rows = rows.assign(
@@ -60,10 +72,20 @@ def merge_genes(rows: pd.DataFrame) -> pd.DataFrame:
         start=ends.min(axis=1),
         end=ends.max(axis=1),
     )
-    rank = pd.Series(chromosome_ranks(rows["chrom"]))
-    rows = rows[rank == rank.groupby(rows["gene"]).transform("min")].sort_values("symbol")
-    spans = {"symbol": "first", "chrom": "first", "start": "min", "end": "max"}
-    return rows.groupby("gene", as_index=False).agg(spans).astype(GENE_TYPES)
+    # 0 for a chromosome, 1 for Y, 2 for a patch or an unplaced scaffold, 3 for no place.
+    rank = rows["chrom"].isin(["Y", "XY"]) + 2 * rows["chrom"].str.contains(r"[_.]")
+    rank = rank.where(rows["chrom"].notna(), 3)
+    rows = rows[rank == rank.groupby(rows["gene"]).transform("min")]
+    rows = rows.sort_values(["gene", "chrom", "start"])
+    by_name = rows.groupby(["gene", "chrom"], dropna=False)
+    reach = by_name["end"].cummax().shift()
+    apart = (rows["start"] - reach > _LONGEST_INTRON).fillna(False)
+    locus = (apart | (by_name.cumcount() == 0)).cumsum()
+    spans = {"gene": "first", "symbol": "first", "chrom": "first", "start": "min", "end": "max"}
+    genes = rows.sort_values("symbol").groupby(locus).agg(spans).astype(GENE_TYPES)
+    placed = genes["gene"] + "@" + genes["chrom"] + ":" + genes["start"].astype("str")
+    genes["gene"] = placed.where(genes["gene"].duplicated(keep=False)).fillna(genes["gene"])
+    return genes.reset_index(drop=True)
 
 
 def _gene_columns(header: list[str], path: Path) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""Expression, or any middle layer: plain tables, BED, GCT, GEO series matrices, featureCounts."""
+"""A middle layer in any format. BED, GCT, GEO and featureCounts are read here."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +8,23 @@ import pandas as pd
 
 from genopath.errors import UserError
 from genopath.formats.chromosomes import read_positions, tidy_chromosomes
-from genopath.formats.grids import Columns, Grid, label_columns, numeric_columns, read_numbers
+from genopath.formats.grids import (
+    Columns,
+    Declared,
+    Grid,
+    label_columns,
+    numeric_columns,
+    read_numbers,
+)
+from genopath.formats.h5ad import read_h5ad
+from genopath.formats.illumina import read_illumina
+from genopath.formats.long_tables import read_long_table
 from genopath.formats.names import find_columns, plain
-from genopath.formats.parquet import PARQUET
+from genopath.formats.proteomics import read_adat, read_maxquant, read_somascan_table
 from genopath.formats.tables import Table, open_table
 from genopath.formats.text import extension, first_line, lines, open_text
+from genopath.formats.traits import freesurfer_form
 
-FEATURECOUNTS = "featureCounts"
 _FEATURECOUNTS_COLUMNS = ["geneid", "chr", "start", "end", "strand", "length"]
 # Numbers that describe a gene, and are no sample's.
 _ANNOTATION = {"length", "strand", "gid", "groupid", "entrez", "entrezid", "description"}
@@ -22,15 +32,23 @@ _ANNOTATION = {"length", "strand", "gid", "groupid", "entrez", "entrezid", "desc
 
 def read_expression(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
     """Any positions are in the rows' labels, 1-based and inclusive."""
-    first = "" if extension(path) in PARQUET else first_line(path).lstrip('"')
+    if extension(path) == ".h5ad":
+        return read_h5ad(path, missing_values)
+    first = first_line(path).lstrip('"')
+    if extension(path) == ".adat" or first.startswith(("^HEADER", "!Checksum")):
+        return read_adat(path, missing_values)
     if first.startswith(("#1.2", "#1.3")):
         return _read_gct(path, first[1:4], missing_values)
     if first.startswith("!"):
         return _read_geo(path, missing_values)
     table = open_table(path, missing_values)
+    for read in (read_long_table, read_maxquant, read_somascan_table, read_illumina):
+        if grid := read(table):
+            return grid
     leading = [plain(name) for name in table.header[:6]]
     if leading == _FEATURECOUNTS_COLUMNS:
-        return _read_placed(table, {"id": 0, "chrom": 1, "start": 2, "end": 3}, FEATURECOUNTS)
+        grid = _read_placed(table, {"id": 0, "chrom": 1, "start": 2, "end": 3}, "featureCounts")
+        return replace(grid, declared=Declared(counts=True))
     place = find_columns(table.header, "chrom", "start", "end")
     if place == {"chrom": 0, "start": 1, "end": 2} and len(leading) > 4:
         form = "QTLtools BED" if leading[-1] in ("strand", "strd") else "tensorQTL BED"
@@ -43,7 +61,7 @@ def read_expression(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
         return _read_placed(
             table, labels | place, "BED" if extension(path) == ".bed" else table.form
         )
-    return read_numbers(table, numeric_columns(table, labels), np.float32)
+    return read_numbers(table, numeric_columns(table, labels), np.float32, freesurfer_form(table))
 
 
 def _read_placed(table: Table, labels: dict[str, int], form: str) -> Grid:

@@ -1,8 +1,9 @@
 """Tables of samples by variables, either way round."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from genopath.formats.tables import Block, Table
 
 # Of what may be a million columns, labels are looked for in this many at each end.
 _EDGE = 100
+_LEADING = 10
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,17 @@ class Columns:
     labels: dict[str, int]
     values: np.ndarray
     ignored: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a file's format says about its variables, beyond their values."""
+
+    kinds: dict[str, str] = field(default_factory=dict)  # as the config's column_kinds
+    covariates: list[str] = field(default_factory=list)  # The others are then phenotypes.
+    counts: bool | None = None
+    dropped: dict[str, list[str]] = field(default_factory=dict)  # by reason
+    headings: list[str] | None = None  # The samples' columns, where they hold more than an ID.
 
 
 @dataclass(frozen=True)
@@ -76,7 +89,11 @@ class Axes:
 
 @dataclass(frozen=True)
 class Panel:
-    """Variables by samples, as one file has them. `variables` has "id" and any annotation."""
+    """Variables by samples, as one file has them.
+
+    `variables` has "id" and any annotation. `details` are the other columns that describe the
+    samples, as text, and `corner` heads the column of their IDs if they have one.
+    """
 
     path: Path
     form: str
@@ -86,10 +103,37 @@ class Panel:
     values: np.ndarray
     ignored: list[str]
     notation: Notation
+    declared: Declared
+    details: dict[str, np.ndarray]
+    corner: str | None
 
     @cached_property
     def names(self) -> list[str]:
         return self.variables["id"].tolist()
+
+    def text(self, also: Collection[str] = ()) -> dict[str, np.ndarray]:
+        """The columns that may describe samples. Of a matrix, only its first few and `also`."""
+        if self.values.dtype == object:
+            return dict(zip(self.names, self.values, strict=True))
+        leading = 0 if self.corner is None else _LEADING
+        rows = [i for i, name in enumerate(self.names) if i < leading or name in also]
+        return {self.names[i]: np.char.mod("%.15g", self.values[i]) for i in rows} | self.details
+
+    def only(self, keep: Sequence[bool]) -> "Panel":
+        """A copy with only the variables that `keep` marks."""
+        rows = np.flatnonzero(keep)
+        variables = self.variables.iloc[rows].reset_index(drop=True)
+        return replace(self, variables=variables, values=self.values[rows])
+
+    def take(self, keep: np.ndarray) -> "Panel":
+        """Only the samples that `keep` marks."""
+        return replace(
+            self,
+            samples=list(compress(self.samples, keep)),
+            families=self.families and list(compress(self.families, keep)),
+            values=self.values[:, keep],
+            details={name: cells[keep] for name, cells in self.details.items()},
+        )
 
 
 @dataclass(frozen=True)
@@ -101,6 +145,8 @@ class Grid:
     values: np.ndarray
     ignored: list[str]
     notation: Notation
+    declared: Declared = field(default_factory=Declared)
+    details: dict[str, np.ndarray] = field(default_factory=dict)
 
     def panel(self, samples_in_rows: bool) -> Panel:
         axes = self.axes
@@ -111,8 +157,36 @@ class Grid:
         check_limit(axes.path, len(samples), "samples")
         form = f"{self.form}, samples in {'rows' if samples_in_rows else 'columns'}"
         return Panel(
-            axes.path, form, samples, families(axes), variables, values, self.ignored, self.notation
+            *(axes.path, form, samples, families(axes), variables, values),
+            *(self.ignored, self.notation, self.declared),
+            details=self.details if samples_in_rows or axes.samples_in_rows is False else {},
+            corner=axes.corner if samples_in_rows else None,
         )
+
+
+def features_by_samples(
+    path: Path,
+    form: str,
+    features: pd.DataFrame,
+    samples: list[str],
+    values: np.ndarray,
+    declared: Declared,
+    details: dict[str, np.ndarray] | None = None,
+) -> Grid:
+    """The grid of a format that says where its samples are. `features` has an "id" column."""
+    axes = Axes(path, "", features, samples, False)
+    return Grid(form, axes, values, [], Notation(), declared, details or {})
+
+
+def visit_column(ids: Sequence[str] | np.ndarray, columns: Mapping[str, np.ndarray]) -> str | None:
+    """Of the `columns` that tell rows of the same ID apart, the one with the fewest values."""
+    sizes = {
+        name: len(set(cells))
+        for name, cells in columns.items()
+        if pd.MultiIndex.from_arrays([ids, cells]).is_unique
+    }
+    visits = [name for name in sizes if 2 * sizes[name] <= len(ids)]
+    return min(visits, key=sizes.__getitem__, default=None)
 
 
 def families(axes: Axes) -> list[str] | None:
@@ -137,7 +211,19 @@ def label_columns(table: Table) -> dict[str, int]:
     # first, and some tables start with their values.
     later = _edges(np.arange(first + 1, len(header)))
     named = (i for i in later if names_ids(header[i]) and plain(header[i]) != "name")
-    return {"id": next(named, first)}
+    is_index = not header[first] and are_row_numbers(cells) and _are_names(table, first + 1)
+    return {"id": next(named, first + is_index)}
+
+
+def are_row_numbers(cells: Sequence[str]) -> bool:
+    return any(list(cells) == list(map(str, range(i, i + len(cells)))) for i in (0, 1))
+
+
+def _are_names(table: Table, column: int) -> bool:
+    """Whether a column has different words in every row."""
+    if column >= len(table.header):
+        return False
+    return holds_words(table, column) and len(set(_preview(table, column))) == len(table.preview)
 
 
 def other_columns(table: Table, labels: dict[str, int]) -> list[int]:
@@ -199,12 +285,19 @@ def read_numbers(
     form: str | None = None,
     samples_in_rows: bool | None = None,
 ) -> Grid:
-    labels, values = [], []
+    """Read `columns.values`. Where the rows may be samples, keep the ignored columns as text."""
+    described = (
+        {} if samples_in_rows is False else {n: table.header.index(n) for n in columns.ignored}
+    )
+    labels, values, text = [], [], []
     for batch, block in labelled_blocks(table, columns, "genes"):
         labels.append(batch)
         values.append(block.numbers(columns.values, dtype))
+        text.append(block.labels({f"={name}": i for name, i in described.items()}))
     axes = axes_of(table, columns, labels, samples_in_rows)
-    return Grid(form or table.form, axes, np.concatenate(values), columns.ignored, table.notation)
+    details = {name[1:]: cells.to_numpy(object) for name, cells in table.frame(text).items()}
+    read = form or table.form, axes, np.concatenate(values), columns.ignored, table.notation
+    return Grid(*read, details=details)
 
 
 def _preview(table: Table, column: int) -> list[str]:

@@ -12,6 +12,11 @@ _COLUMNS = {
     "family": "fid id1",
     "snp": "snp snpid rsid rs variant variantid marker markerid markername id name",
     "gene": "geneid ensemblgeneid genestableid gene phenotypeid pid probe probeid idref id name",
+    "feature": "assay geneid gene proteinid protein probeid probe cpg feature featureid analyte "
+    "metabolite seqid olinkid variable",
+    "value": "npx value result abundance intensity expression rfu beta tpm count counts",
+    "assay_id": "olinkid",
+    "assay_type": "assaytype",
     "symbol": "symbol genesymbol genename hgncsymbol mgisymbol externalgenename",
     "chrom": "chrom chr chromosome chromosomename chromosomescaffoldname seqname seqnames",
     "pos": "pos position bp posbp positionbp basepairlocation",

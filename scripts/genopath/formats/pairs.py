@@ -12,6 +12,8 @@ from genopath.formats.names import examples, plain
 from genopath.formats.tables import open_table
 from genopath.formats.text import extension, lines, open_text
 
+_FILE_COLUMNS = ("file", "layer")
+
 
 def read_groups(path: Path, is_known: Callable[[pd.Series], pd.Series]) -> tuple[pd.DataFrame, str]:
     """Memberships (member, group), and what the file was read as.
@@ -35,26 +37,37 @@ def read_groups(path: Path, is_known: Callable[[pd.Series], pd.Series]) -> tuple
     return pairs[~pairs["group"].isin(MISSING)].reset_index(drop=True), table.form
 
 
-def read_sample_map(path: Path) -> dict[str, str]:
-    """Each ID in the first column stands for the one in the second. A header is optional."""
+def read_sample_map(path: Path) -> dict[str, dict[str, str]]:
+    """Each ID in the first column stands for the one in the second. Two columns need no header.
+
+    The pairs are returned by the column "file", which names the file that they apply to, or
+    under "" if they apply to all.
+    """
     table = open_table(path)
     named = [i for i, name in enumerate(table.header) if name]
-    if len(named) != 2:
+    files = [i for i in named if len(named) == 3 and plain(table.header[i]) in _FILE_COLUMNS][-1:]
+    if len(ids := [i for i in named if i not in files]) != 2:
         raise UserError(
-            f"{path} has {len(named)} columns.\n"
-            "Give two: an ID as some file has it, and the ID that it stands for."
+            f"{path} has {len(named)} columns.\nGive two: an ID as some file has it, and the ID "
+            'that it stands for. A third, headed "file", may name the file.'
         )
+    columns = dict(zip(("old", "new", "file"), ids + files, strict=False))
     # Taking a header for one more pair does no harm, as no sample has a column's name.
-    header = pd.DataFrame({"old": [table.header[named[0]]], "new": [table.header[named[1]]]})
-    rows = [table.read(old=named[0], new=named[1])] if table.preview else []
-    pairs = pd.concat([header, *rows]).drop_duplicates()
-    pairs = pairs[(pairs != "").all(axis=1)]
-    if (twice := pairs["old"].duplicated()).any():
+    header = pd.DataFrame({name: [table.header[i]] for name, i in columns.items()})
+    pairs = pd.concat([header, *([table.read(**columns)] if table.preview else [])])
+    pairs["file"] = pairs.get("file", "")
+    pairs["file"] = pairs["file"].mask(pairs["file"].isin(MISSING), "")
+    pairs = pairs[(pairs["old"] != "") & (pairs["new"] != "")].drop_duplicates()
+    pairs = pairs[~pairs["file"].map(plain).isin(_FILE_COLUMNS)]
+    if (twice := pairs.duplicated(["old", "file"])).any():
         raise UserError(
             f"{path} maps {examples(pairs['old'][twice])} to more than one ID.\n"
             "Keep one row for each."
         )
-    return dict(zip(pairs["old"], pairs["new"], strict=True))
+    return {
+        str(file): dict(zip(rows["old"], rows["new"], strict=True))
+        for file, rows in pairs.groupby("file")
+    }
 
 
 def _read_gmt(path: Path) -> pd.DataFrame:

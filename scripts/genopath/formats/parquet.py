@@ -12,7 +12,6 @@ import pyarrow.parquet as pq
 from genopath.formats.cells import Notation
 from genopath.formats.text import composed, reading
 
-PARQUET = (".parquet", ".pq")
 _BLOCK_CELLS = 1 << 24
 
 

@@ -33,6 +33,8 @@ def as_cross(table: Table) -> CrossTable | None:
     # Chromosomes repeat and have no decimals, unlike the values of a sample with an empty cell.
     if not first or not all(rest) or len(set(rest)) == len(rest) or "." in "".join(rest):
         return None
+    if not any(any(row[:first]) for row in table.preview):  # a sheet's empty margin
+        return None
     has_map = len(table.preview) > 1 and not any(table.preview[1][:first])
     has_map = has_map and not any(cell.isalpha() for cell in table.preview[1] if cell != "NA")
     if not (has_map or any(cell.isalpha() for row in table.preview[1:3] for cell in row[first:])):

@@ -13,14 +13,15 @@ import pandas as pd
 import pyarrow as pa
 
 from genopath.errors import UserError
+from genopath.files import WORKBOOKS
 from genopath.formats import layout
 from genopath.formats.cells import Notation, has_decimal_commas, not_a_number
 from genopath.formats.layout import COMMENT_MARKS, SEPARATORS, Record
 from genopath.formats.limits import check_limit
-from genopath.formats.parquet import PARQUET, TypedCells, read_batches
+from genopath.formats.parquet import TypedCells, read_batches
 from genopath.formats.scanning import trimmed
 from genopath.formats.splitting import split_regular
-from genopath.formats.text import WORKBOOKS, composed, lines, open_text, read_line
+from genopath.formats.text import PARQUET, composed, extension, lines, open_text, read_line
 
 _BLOCK_CHARACTERS = 1 << 21
 _PREVIEW_LINES = 100
@@ -40,10 +41,10 @@ class Table:
 
     @property
     def form(self) -> str:
-        if self.path.suffix.lower() in PARQUET:
+        if extension(self.path) in PARQUET:
             return "Parquet"
-        if self.path.suffix.lower() in WORKBOOKS:
-            return "first sheet of a workbook"
+        if extension(self.path) in WORKBOOKS:
+            return "sheet of a workbook"
         commas = ", with decimal commas" if self.notation.decimal_comma else ""
         return f"table separated by {SEPARATORS[self.separator]}{commas}"
 
@@ -187,7 +188,7 @@ def open_table(
     separator: str | None = None,
 ) -> Table:
     """Work out a table's layout below its first `skip` lines. Give `header` if it has none."""
-    if path.suffix.lower() in PARQUET:
+    if extension(path) in PARQUET:
         return _open_parquet(path, missing_values)
     with open_text(path) as stream:
         head = list(_head(islice(lines(stream, path), skip, None)))

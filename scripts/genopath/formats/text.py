@@ -8,22 +8,28 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+import ftfy
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError
 
 from genopath.errors import UserError
+from genopath.files import WORKBOOKS, split_sheet
 from genopath.formats.limits import LIMITS, check_limit
+from genopath.formats.workbooks import open_sheet
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
+_HEAD_BYTES = 1 << 20
 _CODECS = {".gz": "gzip", ".bgz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 
 
 def extension(path: Path) -> str:
     """The suffix that names the format: `.vcf` for `chr1.VCF.gz`."""
+    path, _ = split_sheet(path)
     return (path.with_suffix("") if path.suffix.lower() in _CODECS else path).suffix.lower()
 
 
 def require_file(path: Path) -> None:
+    path, _ = split_sheet(path)
     if not path.is_file():
         cause = "is a folder" if path.is_dir() else "does not exist"
         raise UserError(f"{path} {cause}.\nCorrect the path in the config.")
@@ -40,7 +46,7 @@ def reading(path: Path, *errors: type[Exception]) -> Iterator[None]:
     except UnicodeDecodeError as error:
         raise UserError(
             f"{path} is not UTF-8 text (it has the byte {error.object[error.start]:#04x}).\n"
-            "Save it as UTF-8. If it is compressed, end its name in .gz, .bz2 or .zst."
+            "Save it as UTF-8."
         ) from None
     except errors as error:
         # pgenlib gives its messages as bytes.
@@ -53,14 +59,23 @@ def reading(path: Path, *errors: type[Exception]) -> Iterator[None]:
 
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
-    """Open a text file, compressed or not, or a workbook's first sheet as tab-separated text."""
+    """Open a text file, compressed or not, or a workbook's sheet as tab-separated text."""
     with reading(path, OSError, CalamineError, csv.Error):
-        if path.suffix.lower() in WORKBOOKS:
-            yield _first_sheet(path)
-        else:
-            stream = pa.input_stream(path, compression=_CODECS.get(path.suffix.lower()))
-            with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
-                yield text
+        if extension(path) in WORKBOOKS:
+            yield open_sheet(path)
+            return
+        codec = _CODECS.get(path.suffix.lower())
+        with io.BufferedReader(pa.input_stream(path, compression=codec)) as stream:
+            head, encoding = ftfy.guess_bytes(
+                stream.read(_HEAD_BYTES) + stream.readline(_HEAD_BYTES)
+            )
+        if "\0" in head:
+            raise UserError(
+                f"{path} is not text.\nExport it as a table. If it is compressed, end its name in "
+                ".gz, .bz2 or .zst."
+            )
+        with io.TextIOWrapper(pa.input_stream(path, compression=codec), encoding) as text:
+            yield text
 
 
 def read_line(stream: TextIO, path: Path) -> str:
@@ -71,8 +86,8 @@ def read_line(stream: TextIO, path: Path) -> str:
 
 
 def composed(text: str) -> str:
-    """macOS writes é as two characters, which must match the one that other systems write."""
-    return unicodedata.normalize("NFC", text)
+    """Without a byte order mark, and with é as one character, though macOS writes two."""
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
 
 
 def lines(stream: TextIO, path: Path) -> Iterator[str]:
@@ -81,6 +96,9 @@ def lines(stream: TextIO, path: Path) -> Iterator[str]:
 
 
 def first_line(path: Path) -> str:
+    """The first line, by which some formats are known. Parquet has none."""
+    if extension(path) in PARQUET:
+        return ""
     with open_text(path) as stream:
         return read_line(stream, path)
 
@@ -94,19 +112,3 @@ def marked_header(path: Path, marks: tuple[str, ...]) -> tuple[int, str] | None:
             if line.strip() and not line.startswith("#"):
                 break
     return None
-
-
-def _first_sheet(path: Path) -> TextIO:
-    with CalamineWorkbook.from_path(path) as workbook:
-        names = workbook.sheet_names
-        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        rows = next(filter(None, (sheet.to_python(skip_empty_area=False) for sheet in sheets)), [])
-    text = io.StringIO(newline=None)
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    # A workbook holds the ID 17 as the float 17.0.
-    writer.writerows(
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
-        for row in rows
-    )
-    text.seek(0)
-    return text

@@ -1,28 +1,36 @@
 """Phenotypes, covariates and ROIs: a few columns for each sample."""
 
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from genopath.formats import grids
 from genopath.formats.cells import MISSING, is_meant_as_number
-from genopath.formats.grids import Columns, Grid
+from genopath.formats.grids import Columns, Declared, Grid
 from genopath.formats.names import names_ids, plain
 from genopath.formats.pedigrees import PEDIGREES, open_pedigree
 from genopath.formats.tables import Table, open_table
-from genopath.formats.text import extension
+from genopath.formats.tassel import TASSEL_TAGS, open_tassel
+from genopath.formats.text import extension, first_line, lines, open_text
 
 PLINK = "PLINK table"
+FREESURFER = "FreeSurfer table"
 # Columns of PLINK's and BGEN's sample files that are not measurements.
 _BOOKKEEPING = {"sid", "pat", "mat", "father", "mother", "missing"}
 
 
 def read_traits(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
     """Phenotypes or covariates as text, since a column may hold labels."""
-    is_pedigree = extension(path) in PEDIGREES
-    table = (open_pedigree if is_pedigree else open_table)(path, missing_values)
-    if not is_pedigree and _is_headless_plink(table):
+    is_pedigree, declared = extension(path) in PEDIGREES, Declared()
+    if is_pedigree:
+        table = open_pedigree(path, missing_values)
+        if extension(path) == ".sample":
+            declared = _oxford_types(table)
+    elif first_line(path).startswith(TASSEL_TAGS):
+        table, declared = open_tassel(path, missing_values)
+    elif _is_headless_plink(table := open_table(path, missing_values)):
         names = [f"PHENO{i + 1}" for i in range(len(table.header) - 2)]
         table = replace(table, header=["FID", "IID", *names], top=table.top - 1)
     labels = grids.label_columns(table)
@@ -39,16 +47,32 @@ def read_traits(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
         text = block.text(columns.values).to_numpy(zero_copy_only=False)
         cells.append(text.reshape(len(batch), len(values)))
     axes = grids.axes_of(table, columns, batches, True if is_plink else None)
-    return Grid(PLINK if is_plink else table.form, axes, np.concatenate(cells), [], table.notation)
+    form, notation = table.form, table.notation
+    if is_plink:  # NONE is PLINK 2's missing category.
+        form, notation = PLINK, replace(notation, missing_values=(*missing_values, "NONE"))
+    return Grid(form, axes, np.concatenate(cells), [], notation, declared)
 
 
 def read_rois(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
     """A table of numbers, such as asegstats2table and aparcstats2table write."""
     table = open_table(path, missing_values)
-    is_freesurfer = table.header[0].startswith(("Measure:", "lh.", "rh."))
     columns = grids.numeric_columns(table, grids.label_columns(table))
-    form = f"FreeSurfer table ({table.header[0]})" if is_freesurfer else None
-    return grids.read_numbers(table, columns, np.float64, form)
+    return grids.read_numbers(table, columns, np.float64, freesurfer_form(table))
+
+
+def freesurfer_form(table: Table) -> str | None:
+    """FreeSurfer names the measure in a table's first cell."""
+    is_freesurfer = table.header[0].startswith(("Measure:", "lh.", "rh."))
+    return f"{FREESURFER} ({table.header[0]})" if is_freesurfer else None
+
+
+def _oxford_types(table: Table) -> Declared:
+    """Line 2 of a .sample file: https://www.cog-genomics.org/plink/2.0/formats#sample"""
+    with open_text(table.path) as stream:
+        types = "".join(islice(lines(stream, table.path), 1, 2)).split()
+    kinds = {"D": "classes", "C": "quantity", "P": "quantity"}
+    pairs = zip(table.header, types, strict=False)
+    return Declared(kinds={name: kinds[code] for name, code in pairs if code in kinds})
 
 
 def _is_headless_plink(table: Table) -> bool:
@@ -60,5 +84,10 @@ def _is_headless_plink(table: Table) -> bool:
         return False
     if not all(cell in MISSING or is_meant_as_number(cell) for cell in first[2:]):
         return False
-    no_families = all(row[0] in ("0", row[1]) for row in rows)
-    return no_families or not any(is_meant_as_number(row[1]) or row[1] in MISSING for row in rows)
+    if all(row[0] in ("0", row[1]) for row in rows):
+        return True
+    if all(row[1].isdecimal() for row in rows):
+        # "strain 10001 10002" is a header: a word that no row repeats, then whole numbers.
+        is_word = not first[0].isdecimal() and all(row[0] != first[0] for row in table.preview)
+        return not (is_word and all(cell.isdecimal() for cell in first[2:]))
+    return not any(is_meant_as_number(row[1]) or row[1] in MISSING for row in rows)

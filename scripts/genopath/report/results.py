@@ -72,7 +72,7 @@ class NetworkResults:
 
     @property
     def has_expression(self) -> bool:
-        return bool(self.cohort.expression.names)
+        return bool(self.cohort.layers)
 
     @property
     def adjustment(self) -> dict[str, Any]:
@@ -107,7 +107,8 @@ class RoiResults:
 
 def _labelled(table: pd.DataFrame, column: str, cohort: Store) -> pd.DataFrame:
     """Label genes by symbol, with the ID beside it where measured genes share one."""
-    symbols = cohort.measured_genes.set_index("gene")["symbol"].dropna().astype("str")
+    genes = pd.concat([cohort.genes[:0], *map(cohort.layer_genes, cohort.layers)])
+    symbols = genes.drop_duplicates("gene").set_index("gene")["symbol"].dropna().astype("str")
     shared = symbols.duplicated(keep=False)
     labels = {gene: f"{symbol} ({gene})" for gene, symbol in symbols[shared].items()}
     labels |= symbols[~shared].to_dict()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
-from genopath.config import Config
+from genopath.config import Config, layer_list
 from genopath.workflow import costs, fanout
 from genopath.workflow.sizes import Sizes, measure
 
@@ -39,7 +39,7 @@ def _jobs(config: Config, sizes: Sizes) -> Iterator[tuple[int, costs.Cost]]:
     numbers = {"report": 1, "provenance": 1, "prepare": 0}
     if config["phenotypes"]:
         numbers |= dict.fromkeys(("prepare", "compile", "adjust", "paths"), 1)
-        numbers["path_genes"] = int(bool(config["expression"]))
+        numbers["path_genes"] = len(layer_list(config))
     if config["rois"]:
         folds = config["roi"]["folds"]
         numbers |= dict.fromkeys(("roi_compile", "roi_split", "roi_metrics", "roi_tables"), 1)

@@ -10,6 +10,7 @@ from typing import Self
 
 from genopath import sources
 from genopath.config import Config, input_files
+from genopath.config_tables import input_settings
 from genopath.errors import UserError
 from genopath.formats.companions import companions
 from genopath.locations import WORKFLOW
@@ -19,18 +20,6 @@ from genopath.workflow.sizes import Sizes, fingerprint, measure
 
 EXAMPLE_COHORT = (WORKFLOW / "results").resolve() / "example-cohort"
 EXAMPLE_SIZES = Sizes(SAMPLES, SNPS, Design.genes, len(Design().phenotypes), Design.rois)
-
-_EITHER = [
-    *("genotypes", "markers", "covariates", "covariate_columns", "column_kinds", "genes"),
-    *("snp_groups", "gene_window", "sample_map", "missing_values", "filters"),
-]
-PREPARE_KEYS = {
-    "network": [
-        *_EITHER,
-        *("phenotypes", "phenotype_columns", "expression", "expression_scale", "gene_groups"),
-    ],
-    "roi": [*_EITHER, "rois"],
-}
 
 
 @dataclass(frozen=True)
@@ -79,8 +68,8 @@ def analyses(config: Config) -> list[str]:
 
 def files_of(config: Config, analysis: str) -> list[Path]:
     """Every file that `analysis` reads."""
-    named = input_files(config)
-    files = [path for key in PREPARE_KEYS[analysis] for path in named.get(key, [])]
+    named = input_files(input_settings(config, analysis))
+    files = [path for paths in named.values() for path in paths]
     return files + [other for path in named["genotypes"] for other in companions(path)]
 
 

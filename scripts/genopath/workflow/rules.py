@@ -14,10 +14,11 @@ from typing import Any, Self
 
 from genopath import sources
 from genopath.config import Config, layer_stages
+from genopath.config_tables import input_settings
 from genopath.locations import WORKFLOW
 from genopath.network.links import Link, downstream, links_of
 from genopath.workflow import costs
-from genopath.workflow.plan import PREPARE_KEYS, Plan, analyses, files_of
+from genopath.workflow.plan import Plan, analyses, files_of
 
 Wildcards = Any
 
@@ -52,7 +53,7 @@ class Steps:
         return _per_job(lambda wildcards: command)  # Snakemake would expand a string's braces.
 
     def prepare(self, wildcards: Wildcards) -> Command:
-        settings = _pick(self.plan.config, PREPARE_KEYS[wildcards.analysis])
+        settings = input_settings(self.plan.config, wildcards.analysis)
         command = self._command("prepare", settings, "prepare")
         return Command(command, f"{command!r} {self.plan.fingerprints[wildcards.analysis]}")
 

@@ -7,8 +7,8 @@ from itertools import product
 from pathlib import Path
 
 from genopath import sources
-from genopath.config import Config, input_files
-from genopath.files import atomic, sha256
+from genopath.config import Config, input_files, layer_list
+from genopath.files import atomic, sha256, split_sheet
 from genopath.formats.shapes import shape
 from genopath.locations import cache_folder
 
@@ -33,7 +33,7 @@ def measure(config: Config) -> Sizes:
     files = input_files(config)
     shapes = {
         key: [shape(path) for path in files.get(key, [])]
-        for key in ("genotypes", "expression", "phenotypes", "rois")
+        for key in ("genotypes", "layers", "phenotypes", "rois")
     }
     # A table can lie either way round. Samples are the side that two files have most nearly alike.
     traits = (shapes["phenotypes"] + shapes["rois"])[0]
@@ -42,11 +42,14 @@ def measure(config: Config) -> Sizes:
     def variables(key: str) -> int:
         return sum(max(sides, key=lambda side: _apart(side, samples)) for sides in shapes[key])
 
-    exact = config["fanout"]["gene_shards"] == "each" and config["expression"]
+    exact = config["fanout"]["gene_shards"] == "each"
+    layers = [Path(layer["file"]) for layer in layer_list(config)]
     return Sizes(
         samples=samples,
         snps=variables("genotypes"),
-        genes=_count_genes(config, samples) if exact else variables("expression"),
+        genes=sum(_count_genes(path, config, samples) for path in layers)
+        if exact
+        else variables("layers"),
         phenotypes=len(config["phenotype_columns"] or []) or variables("phenotypes"),
         rois=variables("rois"),
     )
@@ -64,9 +67,15 @@ def _apart(one: int, other: int) -> float:
     return abs(math.log((one + 1) / (other + 1)))
 
 
-def _count_genes(config: Config, samples: int) -> int:
-    path = Path(config["expression"])
-    key = repr((path, fingerprint(path), sources.digest("genopath.formats.expression"), samples))
+def _count_genes(path: Path, config: Config, samples: int) -> int:
+    key = repr(
+        (
+            path,
+            fingerprint(split_sheet(path)[0]),
+            sources.digest("genopath.formats.expression"),
+            samples,
+        )
+    )
     record = cache_folder() / "gene-counts" / hashlib.sha256(key.encode()).hexdigest()[:16]
     if not record.exists():
         from genopath.formats.expression import read_expression
