@@ -330,7 +330,9 @@ properties:
         uniqueItems: true
         default: [linear, poly, sigmoid, rbf]
       linkage:
-        description: The linkage for clustering SNPs. `auto` compares them by cophenetic correlation.
+        description: >-
+          The linkage for clustering SNPs. `auto` compares them by cophenetic correlation.
+          `centroid` and `ward` need Euclidean distance.
         enum: [auto, single, complete, average, centroid, ward]
         default: auto
       distance:

@@ -60,7 +60,7 @@ def test_errors_name_the_argument_and_the_value():
         genopath.find_paths(cohort, fdrr=0.1)
 
 
-@pytest.mark.parametrize("name", ["Cohort", "find_paths", "StabilitySelection"])
+@pytest.mark.parametrize("name", ["Cohort", "find_paths", "StabilitySelection", "GSMuRFS"])
 def test_the_examples_in_docstrings_run(name):
     module = sys.modules[getattr(genopath, name).__module__]
     failed, attempted = doctest.testmod(module, extraglobs={"Cohort": genopath.Cohort})

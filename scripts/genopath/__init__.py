@@ -10,8 +10,10 @@ __version__ = "0.1.0"
 
 _MODULES = {
     "Cohort": "genopath.data.cohort",
+    "GSMuRFS": "genopath.roi.estimators",
     "Network": "genopath.network.results",
     "StabilitySelection": "genopath.stats.stability.estimator",
+    "ThreeStageRegressor": "genopath.roi.estimators",
     "UserError": "genopath.errors",
     "find_paths": "genopath.network.analysis",
     "read_results": "genopath.network.results",

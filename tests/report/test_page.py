@@ -10,7 +10,7 @@ import pandas as pd
 
 from genopath.formats.results import write_table
 from genopath.network import direction
-from genopath.roi import cluster, metrics
+from genopath.roi import cluster, uncertainty
 from genopath.stats.stability import subsamples, tuning
 from tests.report.runs import Run, simulate
 
@@ -88,7 +88,7 @@ def test_the_methods_quote_the_constants_that_the_analyses_use(run):
         f"one-sided p < {direction.LEVEL / 2},",
         f"given the gene (p < {direction.STRICT_LEVEL})",
         f"LD block (r² ≥ {cluster.LD_R2})",
-        f"an overall level of {metrics.LEVEL}.",
+        f"an overall level of {uncertainty.LEVEL}.",
     ]
     assert [quote for quote in quotes if quote not in run.text("methods")] == []
 

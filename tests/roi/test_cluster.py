@@ -50,6 +50,13 @@ def test_compares_five_linkages_by_cophenetic_correlation_and_takes_the_best():
     assert found.cophenetic[row] == pytest.approx(cophenet(linkage(distances), distances)[0])
 
 
+def test_ward_and_centroid_linkage_go_only_with_euclidean_distance():
+    found, _ = clustered(*planted(0))
+    assert set(found.distances[np.isin(found.linkages, ["centroid", "ward"])]) == {"euclidean"}
+    with pytest.raises(ValueError, match="ward linkage needs Euclidean distance"):
+        clustered(*planted(0), "ward", "hamming")
+
+
 def test_a_cut_gives_scipys_clusters():
     tree = linkage(np.random.default_rng(0).random((40, 3)), "average")
     ours, expected = cut(tree, 0.25), cut_tree(tree, 10)[:, 0]

@@ -1,4 +1,3 @@
-import doctest
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +6,7 @@ import pytest
 from sklearn.linear_model import MultiTaskLasso
 from sklearn.utils.estimator_checks import check_estimator
 
-from genopath.roi import estimators
-from genopath.roi.estimators import GSMuRFS, ThreeStageRegressor
+from genopath import GSMuRFS, ThreeStageRegressor
 from genopath.roi.folds import Fold
 from genopath.roi.split import split_samples
 from tests.roi.reference import standardise
@@ -18,11 +16,6 @@ from tests.roi.studies import CAUSAL, GENES, make_study, planted, run_fold
 @pytest.mark.parametrize("estimator", [GSMuRFS(), ThreeStageRegressor()], ids=repr)
 def test_scikit_learns_checks_pass(estimator):
     check_estimator(estimator, on_skip=None)
-
-
-def test_the_examples_run():
-    failed, attempted = doctest.testmod(estimators)
-    assert attempted and not failed
 
 
 def test_without_groups_gsmurfs_is_the_multi_task_lasso_in_the_datas_units():

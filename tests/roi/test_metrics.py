@@ -2,13 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import ttest_rel
 from sklearn import metrics as sk
 
 from genopath.roi.metrics import Predictions, fold_metrics, overall_metrics, pool
 from genopath.roi.summary import RoiSetup, summarise
+from genopath.roi.uncertainty import r2_uncertainty
 
 ROIS = ["volume", "residual"]
+ALONE = np.arange(90)
 SETTING = RoiSetup(90, 60, 2, 3, [], [0, 0, 0], 0, [], [], 20)
 
 
@@ -41,22 +42,61 @@ def test_the_six_metrics_match_scikit_learn():
         "mape": 100 * sk.mean_absolute_percentage_error(y, f),
         "r2": sk.r2_score(y - effects, f - effects),
         "rmspe": sk.root_mean_squared_error(y / y, f / y),
-        "p_value": ttest_rel(
-            (y - f) ** 2, (y - pooled.predicted[0, :, 0]) ** 2, alternative="less"
-        ).pvalue,
     }
-    row = rows(overall_metrics(held_out(), ROIS)).loc["volume"]
+    row = rows(overall_metrics(held_out(), ROIS, ALONE)).loc["volume"]
     assert row[list(expected)].to_dict() == pytest.approx(expected, rel=1e-9, abs=0)
 
 
+def test_the_standard_error_is_the_jackknifes_over_families_with_its_variance_doubled():
+    pooled, families = pool(held_out()), ALONE // 2
+    y = (pooled.observed - pooled.covariate_effects)[:, 0]
+    f = (pooled.predicted[1] - pooled.covariate_effects)[:, 0]
+    left_out = [sk.r2_score(y[families != g], f[families != g]) for g in range(45)]
+    row = rows(overall_metrics(held_out(), ROIS, families)).loc["volume"]
+    assert row["r2_se"] == pytest.approx(np.sqrt(2 * 44 * np.var(left_out)), rel=0.1)
+
+
+def test_copies_of_a_sample_in_its_family_add_no_evidence():
+    once, twice = (rows(overall_metrics(held_out(0.3) * n, ROIS, ALONE)) for n in (1, 2))
+    columns = ["p_value", "r2_lower", "r2_upper"]
+    np.testing.assert_allclose(twice[columns], once[columns], rtol=1e-6)
+
+
+def test_the_interval_covers_the_true_r2_of_the_best_of_many_equal_models():
+    rng, covered, tied = np.random.default_rng(0), [], []
+    for _ in range(20):
+        signal, noise = rng.normal(size=(2, 200, 1))
+        y = signal + noise
+        errors = np.concatenate([[0 * y], signal + 0.7 * rng.normal(size=(12, 200, 1))]) - y
+        r2 = 1 - (errors**2).mean(axis=1) / y.var()
+        table = r2_uncertainty(np.hstack([r2, r2]), errors, y, np.arange(200))[::2]
+        best = table.iloc[r2.argmax()]
+        covered.append(best["r2_lower"] < 1 - 1.49 / 2 < best["r2_upper"])
+        tied.append(table["may_be_best"].iloc[1:].all())
+    assert all(covered) and all(tied)
+
+
+def test_the_summary_names_the_methods_that_cannot_be_told_apart():
+    methods, sizes = np.array(["mean", "ridge", "mtfl", "three_stage_ld"]), np.array([0, 5, 5, 5])
+    wobble = np.random.default_rng(1).normal(0, 0.1, (30, 2))
+    folds = [
+        replace(f, methods=methods, sizes=sizes, predicted=f.predicted[[0, 0, 1, 1]])
+        for f in held_out()
+    ]
+    folds[0].predicted[2] += wobble
+    summary = summarise(overall_metrics(folds, ROIS, ALONE), SETTING)
+    assert {summary.best.method, *summary.tied_methods} == {"mtfl", "three_stage_ld"}
+    assert summary.best.r2_lower < summary.best.r2 < summary.best.r2_upper
+
+
 def test_percentages_are_empty_for_an_roi_that_reaches_zero():
-    table = rows(overall_metrics(held_out(), ROIS))
+    table = rows(overall_metrics(held_out(), ROIS, ALONE))
     assert table.loc["residual", ["mape", "rmspe"]].isna().all()
     assert table.loc["all", "mape"] == table.loc["volume", "mape"]
 
 
 def test_all_is_the_mean_over_rois_each_on_its_own_samples():
-    table = rows(overall_metrics(held_out(), ROIS))
+    table = rows(overall_metrics(held_out(), ROIS, ALONE))
     assert table.loc["all", "r2"] == pytest.approx(table.loc[ROIS, "r2"].mean())
     assert list(table["n_samples"]) == [90, 90, 75]
 
@@ -66,19 +106,21 @@ def test_the_spread_is_over_the_folds_that_have_the_roi():
     folds = [replace(first, observed=first.observed * [1, np.nan]), *others]
     by_fold = rows(fold_metrics(folds, ROIS)).loc["residual", "mae"]
     assert list(by_fold.isna()) == [True, False, False]
-    spread = rows(overall_metrics(folds, ROIS)).loc["residual", "mae_sd"]
+    spread = rows(overall_metrics(folds, ROIS, ALONE)).loc["residual", "mae_sd"]
     assert spread == pytest.approx(np.std(by_fold[1:], ddof=1))
 
 
 def test_the_summary_names_what_beats_the_mean():
-    summary = summarise(overall_metrics(held_out(), ROIS), SETTING)
+    summary = summarise(overall_metrics(held_out(), ROIS, ALONE), SETTING)
     assert summary.predictable_rois == sorted(ROIS)
     assert "beats the mean: three_stage_ld with up to 10 SNPs" in summary.sentences()[0]
 
 
 def test_the_summary_says_when_nothing_does_and_what_was_skipped():
     setting = replace(SETTING, skipped_methods=["gsmurfs"], skipped_rois=["fifth_ventricle"])
-    text = "\n".join(summarise(overall_metrics(held_out(skill=-0.1), ROIS), setting).sentences())
+    text = "\n".join(
+        summarise(overall_metrics(held_out(skill=-0.1), ROIS, ALONE), setting).sentences()
+    )
     assert text.startswith("No method predicts the ROIs better than their mean")
     assert "Skipped gsmurfs" in text
     assert "fifth_ventricle" in text

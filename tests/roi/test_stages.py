@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
@@ -5,6 +7,7 @@ from sklearn.svm import SVR
 
 from genopath.roi import ridge, select
 from genopath.roi.final import anonymised
+from genopath.roi.folds import Fold
 from genopath.roi.kernels import KERNELS
 from genopath.roi.metrics import overall_metrics
 from genopath.roi.ranking import Ranking, TopSnps
@@ -27,7 +30,7 @@ def plain(snps):
 
 def mean_r2(study):
     """Each method's, averaged over ROIs."""
-    table = overall_metrics([run_fold(fold) for fold in folds_of(study)], study.rois)
+    table = overall_metrics([*map(run_fold, folds_of(study))], study.rois, np.arange(300))
     return table[table["roi"] == "all"].set_index("method")["r2"], table["beats_mean"].any()
 
 
@@ -49,6 +52,25 @@ def test_snps_get_no_credit_for_a_covariate_that_they_tag():
     covariate = calls[:, CAUSAL].sum(axis=1, keepdims=True)
     assert mean_r2(make_study(calls, noise + covariate))[0].max() > 0.3
     assert mean_r2(make_study(calls, noise + covariate, covariate))[0].max() <= 0.01
+
+
+def test_snps_get_no_credit_for_a_pedigree_that_spans_folds():
+    rng, sibship = np.random.default_rng(0), np.arange(200) // 25
+    parents = rng.binomial(2, 0.4, (8, 2, 60))[sibship]
+    calls = rng.binomial(1, parents / 2).sum(axis=1).astype(float)
+    study = make_study(calls, rng.normal(size=(8, 4))[sibship] + rng.normal(size=(200, 4)))
+    pairs = np.argwhere(np.triu(sibship[:, None] == sibship, 1))
+    unaware = folds_of(study)
+    split = replace(unaware[0].split, relatives=np.c_[pairs, np.full(len(pairs), 0.5)])
+    aware = [Fold.of(study, split, name) for name in "123"]
+    flattered, fair = (
+        overall_metrics(
+            [run_fold(fold, [30], ["linear"]) for fold in folds], study.rois, split.families
+        )
+        for folds in (unaware, aware)
+    )
+    assert flattered["beats_mean"].any()
+    assert fair.query("roi == 'all'")["r2"].max() < 0.01
 
 
 def test_a_held_out_sample_changes_no_other_samples_prediction():

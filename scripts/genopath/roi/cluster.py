@@ -1,7 +1,7 @@
 """Stage 1: cluster SNPs window by window, drop the redundant ones, and find LD blocks."""
 
 from dataclasses import dataclass
-from itertools import product
+from itertools import product, starmap
 
 import numpy as np
 
@@ -49,13 +49,11 @@ def cluster_snps(
     spans = windows(fold.data.chromosomes)
     sampled = _spread_sample(spans)
     sample = [_read(fold, snps) for snps in sampled]
-    methods = [
-        TreeMethod(*pair)
-        for pair in product(
-            LINKAGES if linkage == AUTO else [linkage],
-            DISTANCES if distance == AUTO else [distance],
-        )
-    ]
+    linkages = LINKAGES if linkage == AUTO else [linkage]
+    pairs = product(linkages, DISTANCES if distance == AUTO else [distance])
+    methods = [method for method in starmap(TreeMethod, pairs) if method.is_defined]
+    if not methods:
+        raise ValueError(f"{linkage} linkage needs Euclidean distance, not {distance}.")
     cophenetic = np.array([cophenetic_correlation(method, sample) for method in methods])
     chosen = int(np.nan_to_num(cophenetic, nan=-1).argmax())
     method = methods[chosen]

@@ -10,6 +10,7 @@ from genopath.roi.data import ALL, RoiData
 from genopath.roi.dosages import Dosages
 from genopath.roi.split import Split
 from genopath.stats.null_model import NullModel
+from genopath.stats.relatives import Relatives
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,25 @@ class Fold:
 
     @cached_property
     def targets(self) -> AdjustedRois:
-        """Each ROI regressed on covariates and ancestry, in the training samples that have it."""
+        """Each ROI regressed on covariates and ancestry, in the training samples that have it.
+
+        Where a pedigree spans several families, SNPs could predict a sample by recognising its
+        relatives. So the mixed model's prediction from other families is a covariate effect too.
+        """
         values, terms = self.data.values, np.hstack([self.data.covariates, self.split.axes])
         means, scales = np.zeros(values.shape[1]), np.ones(values.shape[1])
-        effects = np.zeros_like(values)
+        effects, kinship = np.zeros_like(values), self.split.kinship_between_families
         for observed, rois in missing_patterns(values[self.train]):
             samples = self.train[observed]
             known, covariates = values[np.ix_(samples, rois)], _standardised(terms, samples).T
             means[rois] = known.mean(axis=0)
-            null = NullModel(covariates[:, samples])
+            relatives = Relatives.of(self.split.relatives, samples) if kinship.nnz else None
+            null = NullModel(covariates[:, samples], relatives, equal_variances=True)
             effects[:, rois] = null.predicted((known - means[rois]).T, covariates).T
+            for roi, y in zip(rois, known.T, strict=True) if relatives else ():
+                model = null.fitted(y)
+                weights = model.heritability * model.weighted(model.whiten(y))
+                effects[:, roi] += kinship[:, samples] @ weights
             spread = (known - effects[np.ix_(samples, rois)]).std(axis=0)
             # Where nothing is left but rounding, scaling it up would pass it off as signal.
             scales[rois] = np.where(spread > 1e-9 * abs(known).max(axis=0), spread, 0)

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
 from genopath.roi.data import ALL
+from genopath.roi.uncertainty import r2_uncertainty
 
 METRICS = ["mae", "rmse", "meae", "mape", "r2", "rmspe"]
 KEYS = ["method", "n_snps", "roi"]
-LEVEL = 0.05  # the chance of any false claim to beat the mean
 
 
 @dataclass(frozen=True)
@@ -43,17 +42,17 @@ def fold_metrics(folds: list[Predictions], rois: list[str]) -> pd.DataFrame:
     return numbered.reset_index("fold").reset_index(drop=True)
 
 
-def overall_metrics(folds: list[Predictions], rois: list[str]) -> pd.DataFrame:
+def overall_metrics(
+    folds: list[Predictions], rois: list[str], families: np.ndarray
+) -> pd.DataFrame:
     """On all held-out predictions together, with each measure's spread over the folds."""
     pooled = pool(folds)
     table = _table(pooled, rois, _away_from_zero(pooled.observed))
     spread = fold_metrics(folds, rois).groupby(KEYS)[METRICS].std()
     table = table.join(spread.add_suffix("_sd"), on=KEYS)
-    table["p_value"] = _p_values(pooled).ravel()
-    # Bonferroni, with half of the level for the mean over ROIs and half for single ROIs.
-    tests = (len(pooled.methods) - 1) * np.where(table["roi"] == ALL, 2, 2 * len(rois))
-    table["beats_mean"] = (table["p_value"] < LEVEL / tests) & (table["r2"] > 0)
-    return table
+    r2 = table["r2"].to_numpy().reshape(len(pooled.methods), -1)
+    errors, targets = pooled.predicted - pooled.observed, pooled.observed - pooled.covariate_effects
+    return table.join(r2_uncertainty(r2, errors, targets, families[pooled.samples]))
 
 
 def prediction_table(folds: list[Predictions], samples: list[str], rois: list[str]) -> pd.DataFrame:
@@ -116,18 +115,6 @@ def _scores(predictions: Predictions, roi: int, relative: bool) -> np.ndarray:
             np.sqrt((shares**2).mean(axis=1)),
         ]
     )
-
-
-def _p_values(predictions: Predictions) -> np.ndarray:
-    """Models by (all, *ROIs): one-sided t-tests that squared errors are below the mean's."""
-    squares = (predictions.predicted - predictions.observed) ** 2
-    baseline = _mean(squares[0], axis=0)
-    gains = (squares[0] - squares) / np.where(baseline > 0, baseline, np.nan)
-    gains = np.concatenate([_mean(gains, axis=2)[:, :, None], gains], axis=2)
-    freedom = (~np.isnan(gains)).sum(axis=1) - 1
-    means = _mean(gains, axis=1)
-    variances = _mean((gains - means[:, None]) ** 2, axis=1)
-    return stdtr(freedom, -means * np.sqrt(freedom / np.where(variances > 0, variances, np.nan)))
 
 
 def _away_from_zero(observed: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from genopath.errors import UserError
 from genopath.roi.data import RoiData
@@ -15,9 +16,19 @@ class Split:
     """Each sample's ancestry, family and folds. Folds count from 1, and 0 means none."""
 
     axes: np.ndarray  # samples by ancestry axes
+    relatives: np.ndarray  # rows of (sample, later sample, coefficient of relationship)
     families: np.ndarray
     folds: np.ndarray
     inner_folds: np.ndarray  # row k divides the training samples of fold k, and row 0 all samples
+
+    @property
+    def kinship_between_families(self) -> sparse.csr_array:
+        """Samples by samples. It is empty unless a pedigree was too large for one family."""
+        pairs = self.relatives[:, :2].T.astype(int)
+        apart = self.families[pairs[0]] != self.families[pairs[1]]
+        shape = len(self.families), len(self.families)
+        upper = sparse.csr_array((self.relatives[apart, 2], pairs[:, apart]), shape)
+        return upper + upper.T
 
 
 def split_samples(data: RoiData, folds: int, inner_folds: int, seed: int) -> Split:
@@ -35,7 +46,7 @@ def split_samples(data: RoiData, folds: int, inner_folds: int, seed: int) -> Spl
     outer = assign_folds(data, measured, families, max(folds, 1), seed, "folds")
     training = (measured[outer[measured] != fold] for fold in range(folds + 1))
     inner = [assign_folds(data, t, families, inner_folds, seed, "inner_folds") for t in training]
-    return Split(axes.T, families, outer, np.array(inner))
+    return Split(axes.T, relatives, families, outer, np.array(inner))
 
 
 def number_families(relatives: np.ndarray, samples: int, largest: int) -> np.ndarray:

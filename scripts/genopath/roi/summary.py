@@ -14,18 +14,21 @@ from genopath.stats.ancestry import can_split
 
 @dataclass(frozen=True)
 class ModelScore:
-    """A model's held-out R², averaged over ROIs, and its spread over folds."""
+    """A model's held-out R², averaged over ROIs, with its spread over folds and 95% interval."""
 
     method: str
     n_snps: int
     r2: float | None
     r2_sd: float | None
+    r2_lower: float | None
+    r2_upper: float | None
     beats_mean: bool
 
     def __str__(self) -> str:
-        r2 = "undefined" if self.r2 is None else f"{self.r2:.3f}"
-        spread = "" if self.r2_sd is None else f", SD {self.r2_sd:.3f} over folds"
-        return f"{self.method} with up to {_count(self.n_snps, 'SNP')} (held-out R² {r2}{spread})"
+        r2 = "undefined"
+        if self.r2 is not None:
+            r2 = f"{self.r2:.3f}, 95% interval {self.r2_lower:.3f} to {self.r2_upper:.3f}"
+        return f"{self.method} with up to {_count(self.n_snps, 'SNP')} (held-out R² {r2})"
 
 
 @dataclass(frozen=True)
@@ -68,9 +71,19 @@ class RoiSummary:
     predictable_rois: list[str]
     best: ModelScore
     final: ModelScore  # the best three-stage model, which is refitted on all samples
+    models: int  # how many were compared
+    tied_methods: list[str]  # other than the best model's, that cannot be told apart from it
 
     def sentences(self) -> list[str]:
-        return [*self._verdict(), *_describe(self.setting)]
+        return [*self._verdict(), *self._ties(), *_describe(self.setting)]
+
+    def _ties(self) -> list[str]:
+        lines = [f"The intervals allow for picking the best of {self.models} models."]
+        if self.tied_methods:
+            lines.append(
+                f"These cannot be told apart from the best: {', '.join(self.tied_methods)}."
+            )
+        return lines
 
     def _verdict(self) -> list[str]:
         if not self.beats_mean:
@@ -95,20 +108,27 @@ class RoiSummary:
 def summarise(metrics: pd.DataFrame, setting: RoiSetup) -> RoiSummary:
     overall = metrics[(metrics["roi"] == ALL) & (metrics["n_snps"] > 0)]
     winners = metrics.loc[metrics["beats_mean"], "roi"]
+    best, tied = _best(overall), overall.loc[overall["may_be_best"], "method"].unique()
     return RoiSummary(
         setting,
         beats_mean=not winners.empty,
         predictable_rois=sorted(set(winners) - {ALL}),
-        best=_best(overall),
+        best=best,
         final=_best(overall[overall["method"].str.startswith(THREE_STAGE)]),
+        models=len(overall),
+        tied_methods=[method for method in tied if method != best.method],
     )
 
 
 def _best(overall: pd.DataFrame) -> ModelScore:
     """Of the models that beat the mean, or else of all, the one with the highest R²."""
     row = overall.sort_values(["beats_mean", "r2"], ascending=False, kind="stable").iloc[0]
-    r2, spread = (None if pd.isna(row[name]) else float(row[name]) for name in ("r2", "r2_sd"))
-    return ModelScore(row["method"], int(row["n_snps"]), r2, spread, bool(row["beats_mean"]))
+    r2, sd, lower, upper = (
+        None if pd.isna(row[name]) else float(row[name])
+        for name in ("r2", "r2_sd", "r2_lower", "r2_upper")
+    )
+    beats_mean = bool(row["beats_mean"])
+    return ModelScore(row["method"], int(row["n_snps"]), r2, sd, lower, upper, beats_mean)
 
 
 def _describe(setting: RoiSetup) -> list[str]:

@@ -9,6 +9,7 @@ from scipy.spatial.distance import squareform
 from genopath.roi.distances import Distance, SnpWindow
 
 LINKAGES = ["single", "complete", "average", "centroid", "ward"]
+EUCLIDEAN_ONLY = ["centroid", "ward"]  # SciPy defines their merges for no other distance
 CUTS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
 MAX_CLUSTER = 50  # SNPs; single linkage would otherwise chain most of a window together
 
@@ -17,6 +18,10 @@ MAX_CLUSTER = 50  # SNPs; single linkage would otherwise chain most of a window 
 class TreeMethod:
     linkage: str
     distance: Distance
+
+    @property
+    def is_defined(self) -> bool:
+        return self.linkage not in EUCLIDEAN_ONLY or self.distance in ("euclidean", 2)
 
     def tree(self, window: SnpWindow) -> np.ndarray:
         """SciPy's linkage matrix, which is empty for a single SNP."""

@@ -17,12 +17,12 @@ from genopath.steps.runner import Settings, run
 def main(cohort: Path, split: Path, predictions: list[Path], settings: Settings, out: Path) -> None:
     """Write into the folder `out`."""
     store, folds = Store(cohort), [load(path, Predictions) for path in predictions]
-    data = RoiData.from_store(store)
-    metrics = overall_metrics(folds, data.rois)
+    data, samples = RoiData.from_store(store), load(split, Split)
+    metrics = overall_metrics(folds, data.rois, samples.families)
     write_table(metrics, out / "metrics.tsv")
     write_table(fold_metrics(folds, data.rois), out / "fold_metrics.tsv")
     write_table(prediction_table(folds, data.samples, data.rois), out / "predictions.tsv")
-    setup = RoiSetup.of(store, load(split, Split), settings["roi"]["groupings"], folds[0].methods)
+    setup = RoiSetup.of(store, samples, settings["roi"]["groupings"], folds[0].methods)
     summary = summarise(metrics, setup)
     save_json({**asdict(summary), "sentences": summary.sentences()}, out / "summary.json")
     with atomic(out / "summary.txt") as partial:
