@@ -13,10 +13,17 @@ session = start(workflow, config)
 config, steps = session.plan.config, session.steps
 
 RESULTS = session.results
-WORK = RESULTS / "work"
 LOGS = RESULTS / "logs"
 BENCHMARKS = RESULTS / "benchmarks"
-TABLES = []  # Each analysis adds its own.
+
+
+# What is redone follows from the steps' keys (see genopath.workflow.plan), and never from dates.
+inputflags:
+    ancient,
+
+
+wildcard_constraints:
+    key="|".join(session.plan.keys.values()),
 
 
 include: "rules/prepare.smk"

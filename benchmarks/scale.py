@@ -14,7 +14,9 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -79,16 +81,15 @@ def paper(args: argparse.Namespace) -> None:
 def project_every_gene(config: Path, genes: int, shard_genes: int) -> None:
     shards = math.ceil(genes / shard_genes)
     changes = {"network": {"scope": "all"}, "fanout": {"gene_shards": shards}}
-    targets = [
-        f"work/network/eqtl/{shard}-of-{shards}.scores.npz" for shard in range(min(shards, 2))
-    ]
-    settings = [f"{key}={value}" for key, value in changes.items()]
-    run(config, *targets, "--cores", "1", "--config", *settings)
     given = configs.read(config) | changes
     plan = Plan.of(configs.resolve(given, dict.fromkeys(given, config.parent), str(config)))
-    jobs = used(config.parent / "results").query("layer == 'eqtl'")
+    targets = Steps(plan, Path(), conda=False).scores(["score/eqtl"])[:2]
+    kept = config.parent / "results/work"
+    before, settings = megabytes(kept), [f"{key}={value}" for key, value in changes.items()]
+    run(config, *targets, "--cores", "1", "--config", *settings)
+    jobs = used(config.parent / "results").query("link == 'eqtl'")
     share = len(targets) / shards
-    disk = megabytes(config.parent / "results/work/network/eqtl") / share
+    disk = (megabytes(kept) - before) / share
     print(f"scope: all, from {len(targets)} of {shards} shards on one core each:")
     print(f"{jobs['seconds'].sum() / share / 3600:.1f} core-hours and {disk:.0f} MB more")
     show(beside_requests(jobs, plan))
@@ -135,8 +136,17 @@ def dry_run(args: argparse.Namespace) -> None:
     print(f"{jobs:,} jobs: {best:.1f} s, trivial {best_trivial:.1f} s, {best / best_trivial:.2f}x")
 
 
+@cache
+def fill_cache() -> None:
+    """Compile every kernel, by a run of the example."""
+    execute([*GENOPATH, "simulate", tempfile.mkdtemp(dir=FOLDER, prefix="warm-")])
+    for folder in FOLDER.glob("warm-*"):
+        execute([*GENOPATH, "run", folder / "cohort.yaml"])
+        shutil.rmtree(folder)
+
+
 def run(config: Path, *options: str) -> float:
-    execute([sys.executable, "-m", "genopath.steps.compile", "--out", FOLDER / "compiled"])
+    fill_cache()
     return timed([*GENOPATH, "run", config, *options])
 
 
@@ -158,15 +168,14 @@ def used(results: Path) -> pd.DataFrame:
     for log in sorted((results / "logs").rglob("*.log"), key=lambda log: log.stat().st_mtime):
         step, *rest = log.relative_to(results / "logs").with_suffix("").parts
         seconds, peak = re.findall(r"Done in (\S+) s, with (\d+) MB", log.read_text())[-1]
-        rows.append((step, rest[0] if len(rest) == 2 else "", float(seconds), int(peak)))
-    return pd.DataFrame(rows, columns=["step", "layer", "seconds", "peak_mb"])
+        rows.append((step, rest[0] if len(rest) >= 2 else "", float(seconds), int(peak)))
+    return pd.DataFrame(rows, columns=["step", "link", "seconds", "peak_mb"])
 
 
 def beside_requests(jobs: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     """Each kind of job's worst use, with what the workflow expected and asked Slurm for."""
-    table = jobs.groupby(["step", "layer"], sort=False).max()
-    steps = Steps(plan, Path(), conda=False)
-    costs = [steps.cost(step, {"layer": layer}) for step, layer in table.index]
+    table = jobs.groupby(["step", "link"], sort=False).max()
+    costs = [plan.steps[f"{step}/{link}".rstrip("/")].cost for step, link in table.index]
     return table.assign(
         threads=[
             cost.threads if step in ("tune", "fit") else 1

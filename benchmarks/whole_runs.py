@@ -18,7 +18,10 @@ from benchmarks.hlc import hlc_bed
 from benchmarks.scale import FOLDER, GENOPATH, execute, run, show, timed, used
 from benchmarks.solver import Trial, peers_python
 from benchmarks.solver_cases import CASES
+from genopath.config import load
 from genopath.locations import WORKFLOW
+from genopath.workflow.plan import Plan
+from genopath.workflow.rules import Steps
 
 
 def simulated(name: str, *options: object, **settings: object) -> Path:
@@ -40,8 +43,7 @@ def on_hlc(genes: int, **settings: object) -> Path:
 def ways_in(name: str, *options: object) -> dict[str, float]:
     """Both analyses, by each command. Runs have two cores."""
     config, snakemake = simulated(name, *options), [sys.executable, "-m", "snakemake"]
-    run(config, "work/roi/compiled", "--cores", "1")
-    config, rows = simulated(name), {"genopath --help": timed([*GENOPATH, "--help"])}
+    rows = {"genopath --help": timed([*GENOPATH, "--help"])}
     rows["genopath check"] = timed([*GENOPATH, "check", config])
     rows["genopath run -n"] = timed([*GENOPATH, "run", config, "-n"])
     rows["genopath run"] = run(config, "--cores", "2")
@@ -66,14 +68,14 @@ def default() -> None:
     print(f"HLC, 2,000 genes: genopath check takes {timed([*GENOPATH, 'check', config]):.1f} s")
     seconds = run(config, "--cores", "1")
     jobs = used(config.parent / "results")
-    tuning = jobs.query("step == 'tune'")["seconds"].sum() / seconds
-    print(f"Default, one core: {seconds:.0f} s, {tuning:.0%} of it tuning")
+    print(f"Default, one core: {seconds:.0f} s")
     show(jobs)
     show(pd.read_csv(config.parent / "results/paths.tsv", sep="\t").iloc[:10, :10])
     show(pd.read_csv(config.parent / "truth_paths.tsv", sep="\t"))
     config = on_hlc(2000, network={"preset": "paper", "scope": "all"}, fanout={"gene_shards": 16})
-    run(config, "work/network/eqtl/0-of-16.scores.npz", "--cores", "1")
-    shard = used(config.parent / "results").query("layer == 'eqtl'")
+    scores = Steps(Plan.of(load(config)), Path(), conda=False).scores(["score/eqtl"])
+    run(config, scores[0], "--cores", "1")
+    shard = used(config.parent / "results").query("link == 'eqtl'")
     print(f"Paper preset, 125 of the genes: {shard['seconds'].sum():.0f} s")
     show(shard)
 

@@ -1,5 +1,6 @@
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - python=3.11
   - pip
@@ -8,6 +9,7 @@ dependencies:
       - bgen==1.10.3
       - cyvcf2==0.35.1
       - ftfy==6.3.1
+      - filelock==4.7.0
       - llvmlite==0.50.0
       - numba==0.68.1
       - numpy==2.4.6

@@ -1,9 +1,11 @@
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - python=3.11
   - pip
   - pip:
+      - filelock==4.7.0
       - jinja2==3.1.6
       - markupsafe==3.0.4
       - matplotlib==3.11.2

@@ -4,30 +4,30 @@
 rule prepare:
     """Join the inputs by sample, filter and impute them, and store them for every job to map."""
     input:
-        steps.inputs,
+        session.inputs,
     output:
-        cohort=directory(WORK / "{analysis,network|roi}/cohort"),
+        cohort=directory(steps.folder("prepare/{analysis}")),
     log:
-        LOGS / "prepare/{analysis}.log",
+        LOGS / "prepare/{analysis}/{key}.log",
     benchmark:
-        BENCHMARKS / "prepare/{analysis}.tsv"
+        BENCHMARKS / "prepare/{analysis}/{key}.tsv"
     priority: 1
     conda:
         "../envs/prepare.yaml"
     resources:
-        **steps.resources("prepare"),
+        **steps.resources("prepare/{analysis}"),
     params:
-        step=steps.prepare,
+        step=steps.command("prepare/{analysis}"),
     shell:
-        "{params.step} --analysis {wildcards.analysis} --out {output.cohort:q} 2> {log:q}"
+        "{params.step} --out {output.cohort:q} 2> {log:q}"
 
 
-if session.plan.is_example:
+if "example" in session.plan.steps:
 
     rule example:
         """Simulate the example cohort."""
         output:
-            steps.example_files(),
+            steps.results("example"),
         log:
             LOGS / "example.log",
         benchmark:
@@ -39,6 +39,5 @@ if session.plan.is_example:
             **steps.resources("example"),
         params:
             step=steps.command("example"),
-            folder=subpath(output[0], parent=True),
         shell:
-            "{params.step} --out {params.folder:q} > {log:q} 2>&1"
+            "{params.step} > {log:q} 2>&1"

@@ -1,17 +1,18 @@
 # What a reader opens first, and the record of what made it.
 
+HAS_NETWORK = "network" in session.analyses
+
 
 rule report:
     """Write the one-page report and its figures."""
     input:
-        tables=TABLES,
-        network_cohort=branch("network" in session.analyses, WORK / "network/cohort"),
-        adjusted=branch("network" in session.analyses, WORK / "network/adjusted"),
-        scores=steps.scores("snp_phenotype"),
-        roi_cohort=branch("roi" in session.analyses, WORK / "roi/cohort"),
+        tables=steps.results_before("report"),
+        network_cohort=steps.folder("prepare/network") if HAS_NETWORK else [],
+        adjusted=steps.folder("adjust") if HAS_NETWORK else [],
+        scores=steps.scores(["score/snp_phenotype"]),
+        roi_cohort=steps.folder("prepare/roi") if "roi" in session.analyses else [],
     output:
-        page=report(RESULTS / "report.html", category="Report"),
-        figures=directory(RESULTS / "figures"),
+        steps.results("report", Report="report.html"),
     log:
         LOGS / "report.log",
     benchmark:
@@ -22,21 +23,21 @@ rule report:
     resources:
         **steps.resources("report"),
     params:
-        step=steps.command("report", "seed", "filters", "network", "roi"),
-        results=subpath(output.page, parent=True),
+        step=steps.command("report"),
+        results=RESULTS,
     shell:
         "{params.step} --network-cohort {input.network_cohort:q} --adjusted {input.adjusted:q}"
         " --scores {input.scores:q} --roi-cohort {input.roi_cohort:q} --results {params.results:q}"
-        " --out {output.page:q} --figures {output.figures:q} 2> {log:q}"
+        " --out {params.results:q}/report.html --figures {params.results:q}/figures 2> {log:q}"
 
 
 rule provenance:
     """Record the versions, settings and checksums. It is written last."""
     input:
-        stores=expand(WORK / "{analysis}/cohort", analysis=session.analyses),
-        files=[*TABLES, *rules.report.output],
+        stores=[steps.folder(f"prepare/{name}") for name in session.analyses],
+        files=steps.results_before("provenance"),
     output:
-        record=RESULTS / "provenance.json",
+        steps.results("provenance"),
     log:
         LOGS / "provenance.log",
     benchmark:
@@ -47,8 +48,8 @@ rule provenance:
     resources:
         **steps.resources("provenance"),
     params:
-        step=steps.command("provenance", *config),
+        step=steps.command("provenance"),
         software=steps.software,
     shell:
         "{params.step} --stores {input.stores:q} --files {input.files:q}"
-        " --software {params.software:q} --out {output.record:q} 2> {log:q}"
+        " --software {params.software:q} --out {output:q} 2> {log:q}"

@@ -1,6 +1,10 @@
 # The three stages, for each fold's training samples and then for all samples.
 
-ROI_WORK = WORK / "roi"
+ROI_COHORT = steps.folder("prepare/roi")
+SPLIT = steps.folder("roi_split") / "split.npz"
+CLUSTERS = steps.folder("roi_cluster") / "{fold}.npz"
+RANKINGS = steps.folder("roi_select") / "{fold}.npz"
+PREDICTIONS = steps.folder("roi_predict") / "{fold}.npz"
 ROI_RESULTS = RESULTS / "roi"
 FOLDS = range(1, config["roi"]["folds"] + 1)
 
@@ -9,32 +13,12 @@ wildcard_constraints:
     fold=r"\d+|all",
 
 
-rule roi_compile:
-    """Compile the stages' inner loops once, ahead of the jobs that use them."""
-    input:
-        cohort=ROI_WORK / "cohort",
-    output:
-        flag=ROI_WORK / "compiled",
-    log:
-        LOGS / "roi_compile.log",
-    benchmark:
-        BENCHMARKS / "roi_compile.tsv"
-    conda:
-        "../envs/roi_select.yaml"
-    resources:
-        **steps.resources("roi_compile"),
-    params:
-        step=steps.command("roi_compile"),
-    shell:
-        "{params.step} --out {output.flag:q} 2> {log:q}"
-
-
 rule roi_split:
     """Find ancestry and families, and assign the samples to folds."""
     input:
-        cohort=ROI_WORK / "cohort",
+        cohort=ROI_COHORT,
     output:
-        split=ROI_WORK / "split.npz",
+        split=SPLIT,
     log:
         LOGS / "roi_split.log",
     benchmark:
@@ -45,7 +29,7 @@ rule roi_split:
     resources:
         **steps.resources("roi_split"),
     params:
-        step=steps.command("roi_split", "seed", "roi.folds", "roi.inner_folds"),
+        step=steps.command("roi_split"),
     shell:
         "{params.step} --cohort {input.cohort:q} --out {output.split:q} 2> {log:q}"
 
@@ -53,11 +37,10 @@ rule roi_split:
 rule roi_cluster:
     """Stage 1: cluster the SNPs, and drop the redundant ones."""
     input:
-        cohort=ROI_WORK / "cohort",
-        split=ROI_WORK / "split.npz",
-        compiled=ROI_WORK / "compiled",
+        cohort=ROI_COHORT,
+        split=SPLIT,
     output:
-        clusters=ROI_WORK / "{fold}/clusters.npz",
+        clusters=CLUSTERS,
     log:
         LOGS / "roi_cluster/{fold}.log",
     benchmark:
@@ -67,9 +50,7 @@ rule roi_cluster:
     resources:
         **steps.resources("roi_cluster"),
     params:
-        step=steps.command(
-            "roi_cluster", "roi.linkage", "roi.distance", "roi.cut", "roi.redundant_r2"
-        ),
+        step=steps.command("roi_cluster"),
     shell:
         "{params.step} --cohort {input.cohort:q} --split {input.split:q} --fold {wildcards.fold}"
         " --out {output.clusters:q} 2> {log:q}"
@@ -78,11 +59,11 @@ rule roi_cluster:
 rule roi_select:
     """Stage 2: rank the SNPs by G-SMuRFS, and by the methods that it is compared with."""
     input:
-        cohort=ROI_WORK / "cohort",
-        split=ROI_WORK / "split.npz",
-        clusters=ROI_WORK / "{fold}/clusters.npz",
+        cohort=ROI_COHORT,
+        split=SPLIT,
+        clusters=CLUSTERS,
     output:
-        rankings=ROI_WORK / "{fold}/rankings.npz",
+        rankings=RANKINGS,
     log:
         LOGS / "roi_select/{fold}.log",
     benchmark:
@@ -92,7 +73,7 @@ rule roi_select:
     resources:
         **steps.resources("roi_select"),
     params:
-        step=steps.command("roi_select", "roi.groupings", "roi.n_snps"),
+        step=steps.command("roi_select"),
     shell:
         "{params.step} --cohort {input.cohort:q} --split {input.split:q} --fold {wildcards.fold}"
         " --clusters {input.clusters:q} --out {output.rankings:q} 2> {log:q}"
@@ -101,11 +82,11 @@ rule roi_select:
 rule roi_predict:
     """Stage 3: predict a fold's held-out samples from each method's top SNPs."""
     input:
-        cohort=ROI_WORK / "cohort",
-        split=ROI_WORK / "split.npz",
-        rankings=ROI_WORK / "{fold}/rankings.npz",
+        cohort=ROI_COHORT,
+        split=SPLIT,
+        rankings=RANKINGS,
     output:
-        predictions=ROI_WORK / "{fold}/predictions.npz",
+        predictions=PREDICTIONS,
     log:
         LOGS / "roi_predict/{fold}.log",
     benchmark:
@@ -115,7 +96,7 @@ rule roi_predict:
     resources:
         **steps.resources("roi_predict"),
     params:
-        step=steps.command("roi_predict", "roi.n_snps", "roi.kernels"),
+        step=steps.command("roi_predict"),
     shell:
         "{params.step} --cohort {input.cohort:q} --split {input.split:q} --fold {wildcards.fold}"
         " --rankings {input.rankings:q} --out {output.predictions:q} 2> {log:q}"
@@ -124,15 +105,11 @@ rule roi_predict:
 rule roi_metrics:
     """Score the held-out predictions, and say whether any method beats the mean."""
     input:
-        cohort=ROI_WORK / "cohort",
-        split=ROI_WORK / "split.npz",
-        predictions=expand(ROI_WORK / "{fold}/predictions.npz", fold=FOLDS),
+        cohort=ROI_COHORT,
+        split=SPLIT,
+        predictions=expand(PREDICTIONS, fold=FOLDS),
     output:
-        metrics=report(ROI_RESULTS / "metrics.tsv", category="ROIs"),
-        fold_metrics=ROI_RESULTS / "fold_metrics.tsv",
-        predictions=ROI_RESULTS / "predictions.tsv",
-        words=report(ROI_RESULTS / "summary.txt", category="ROIs"),
-        summary=ROI_RESULTS / "summary.json",
+        steps.results("roi_metrics", ROIs="roi/metrics.tsv roi/summary.txt"),
     log:
         LOGS / "roi_metrics.log",
     benchmark:
@@ -143,8 +120,8 @@ rule roi_metrics:
     resources:
         **steps.resources("roi_metrics"),
     params:
-        step=steps.command("roi_metrics", "roi.groupings"),
-        folder=subpath(output.metrics, parent=True),
+        step=steps.command("roi_metrics"),
+        folder=ROI_RESULTS,
     shell:
         "{params.step} --cohort {input.cohort:q} --split {input.split:q}"
         " --predictions {input.predictions:q} --out {params.folder:q} 2> {log:q}"
@@ -153,16 +130,12 @@ rule roi_metrics:
 rule roi_tables:
     """Describe the trees and the SNPs' weights on all samples, and how often the folds agree."""
     input:
-        cohort=ROI_WORK / "cohort",
-        split=ROI_WORK / "split.npz",
-        clusters=expand(ROI_WORK / "{fold}/clusters.npz", fold=[*FOLDS, "all"]),
-        rankings=expand(ROI_WORK / "{fold}/rankings.npz", fold=[*FOLDS, "all"]),
+        cohort=ROI_COHORT,
+        split=SPLIT,
+        clusters=expand(CLUSTERS, fold=[*FOLDS, "all"]),
+        rankings=expand(RANKINGS, fold=[*FOLDS, "all"]),
     output:
-        snps=report(ROI_RESULTS / "snps.tsv", category="ROIs"),
-        tables=expand(
-            ROI_RESULTS / "{name}.tsv",
-            name=["weights", "tuning", "cophenetic", "dendrogram", "clusters"],
-        ),
+        steps.results("roi_tables", ROIs="roi/snps.tsv"),
     log:
         LOGS / "roi_tables.log",
     benchmark:
@@ -174,7 +147,7 @@ rule roi_tables:
         **steps.resources("roi_tables"),
     params:
         step=steps.command("roi_tables"),
-        folder=subpath(output.snps, parent=True),
+        folder=ROI_RESULTS,
     shell:
         "{params.step} --cohort {input.cohort:q} --split {input.split:q}"
         " --clusters {input.clusters:q} --rankings {input.rankings:q}"
@@ -184,13 +157,13 @@ rule roi_tables:
 rule roi_model:
     """Refit the best three-stage model on all samples, for `genopath predict`."""
     input:
-        cohort=ROI_WORK / "cohort",
-        split=ROI_WORK / "split.npz",
-        rankings=ROI_WORK / "all/rankings.npz",
-        summary=rules.roi_metrics.output.summary,
-        metrics=rules.roi_metrics.output.metrics,
+        cohort=ROI_COHORT,
+        split=SPLIT,
+        rankings=expand(RANKINGS, fold="all"),
+        summary=ROI_RESULTS / "summary.json",
+        metrics=ROI_RESULTS / "metrics.tsv",
     output:
-        model=ROI_RESULTS / "model.json",
+        steps.results("roi_model"),
     log:
         LOGS / "roi_model.log",
     benchmark:
@@ -201,11 +174,8 @@ rule roi_model:
     resources:
         **steps.resources("roi_model"),
     params:
-        step=steps.command("roi_model", "seed", "roi.kernels"),
+        step=steps.command("roi_model"),
     shell:
         "{params.step} --cohort {input.cohort:q} --split {input.split:q}"
         " --rankings {input.rankings:q} --summary {input.summary:q}"
-        " --metrics {input.metrics:q} --out {output.model:q} 2> {log:q}"
-
-
-TABLES += [*rules.roi_metrics.output, *rules.roi_tables.output, *rules.roi_model.output]
+        " --metrics {input.metrics:q} --out {output:q} 2> {log:q}"

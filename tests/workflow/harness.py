@@ -140,7 +140,7 @@ def started(command: list, cwd: Path, env: dict | None = None) -> Iterator[Proce
 
 @dataclass(frozen=True)
 class Faults:
-    """Orders for faults/sitecustomize.py, each obeyed once, by a fit such as "part-1-of-3"."""
+    """Orders for faults/sitecustomize.py, each obeyed once, by a fit such as "part-1"."""
 
     folder: Path
 

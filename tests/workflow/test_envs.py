@@ -29,6 +29,7 @@ def imported():
     found, distributions = {}, packages_distributions()
     for step, env in re.findall(r'rule (\w+):.*?"\.\./envs/(\S+)"', text, re.DOTALL):
         modules = {name.split(".")[0] for name in sources.reachable(f"genopath.steps.{step}")}
+        modules |= {name.split(".")[0] for name in sources.reachable("genopath.workflow.job")}
         modules -= {"genopath", *OPTIONAL, *sys.stdlib_module_names}
         found.setdefault(env, set()).update(
             distributions[m][0].lower().replace("_", "-") for m in modules
@@ -42,3 +43,9 @@ def test_an_env_has_what_its_steps_import_at_the_packages_versions_and_no_more(e
     brought = {other for name in imported[env] for other in BROUGHT_BY.get(name, ())}
     assert imported[env] <= names <= imported[env] | brought
     assert set(pins(env)) <= set(PINS)
+
+
+@pytest.mark.parametrize("env", ENVS)
+def test_an_env_takes_nothing_from_the_users_default_channels(env):
+    channels = yaml.safe_load((WORKFLOW / "envs" / env).read_text())["channels"]
+    assert channels == ["conda-forge", "nodefaults"]

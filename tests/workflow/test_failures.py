@@ -18,16 +18,16 @@ from tests.workflow.harness import (
     tables,
 )
 
-BOTH_FITS = ["part-0-of-2", "part-1-of-2"]
+BOTH_FITS = ["part-0", "part-1"]
 
 
 def test_a_job_killed_while_it_writes_leaves_no_partial_result(two_fits, faults):
     results = two_fits.parent / "results"
-    faults.kill("part-1-of-2")
+    faults.kill("part-1")
     output = run(two_fits, "--keep-going", succeeds=False, env=faults.env)
     assert "a job was killed" in output
-    assert list(results.rglob(".*.partial-*/*.part-1-of-2.npz")), "the kill came too late"
-    assert not list(results.glob("work/network/*/*.part-1-of-2.npz"))
+    assert list(results.rglob(".*.partial-*/*.part-1.npz")), "the kill came too late"
+    assert not list(results.glob("work/fit/*/*/*.part-1.npz"))
     assert not (results / "provenance.json").exists()
 
     run(two_fits, env=faults.env)
@@ -38,7 +38,7 @@ def test_a_job_killed_while_it_writes_leaves_no_partial_result(two_fits, faults)
 
 def test_a_killed_snakemake_needs_no_unlock_and_its_orphans_fit_is_kept(two_fits, faults):
     command = [*GENOPATH, "run", two_fits, "--cores", "2"]
-    faults.hold("part-1-of-2")
+    faults.hold("part-1")
     with started(command, two_fits.parent, faults.env) as first:
         first.wait_until(faults.is_holding)
         assert "Directory cannot be locked" in run(two_fits, succeeds=False)
@@ -65,7 +65,7 @@ def small_disk(tmp_path):
 
 def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(two_fits, faults, small_disk):
     edit(two_fits, results=str(small_disk / "results"))
-    faults.hold("part-1-of-2")
+    faults.hold("part-1")
     with started(
         [*GENOPATH, "run", two_fits, "--cores", "2"], two_fits.parent, faults.env
     ) as first:

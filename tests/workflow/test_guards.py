@@ -7,7 +7,7 @@ import pytest
 
 from genopath import config as configs
 from genopath.errors import UserError
-from genopath.workflow import ownership, tidying
+from genopath.workflow import cleanup, ownership
 from genopath.workflow.job import join_run
 from genopath.workflow.plan import Plan
 from tests.workflow.harness import SNAKEMAKE, clone, edit, execute, jobs, run, tiny_cohort
@@ -18,9 +18,8 @@ def config(tmp_path):
     return tiny_cohort(tmp_path / "cohort")
 
 
-def owner(config, working_folder=None):
-    loaded = configs.load(config)
-    return ownership.Owner(str(config), working_folder or loaded["results"], loaded)
+def owner(config):
+    return Plan.of(configs.load(config)), config
 
 
 @pytest.mark.parametrize(
@@ -54,68 +53,65 @@ def test_the_example_is_never_written_over_files_that_its_config_was_edited_to_n
 
 
 def test_a_copied_config_may_not_take_the_originals_results(config):
-    ownership.claim(owner(config))
+    ownership.claim(*owner(config))
     copy = shutil.copy(config, config.with_name("copy.yaml"))
-    ownership.check(owner(copy))  # While it is the same, it is the same cohort.
+    ownership.check(*owner(copy))  # While it is the same, it is the same cohort.
     edit(copy, seed=2)
     with pytest.raises(UserError, match=r"another cohort, from .*cohort\.yaml"):
-        ownership.check(owner(copy))
+        ownership.check(*owner(copy))
 
 
 def test_a_config_keeps_its_results_until_all_its_inputs_are_others(config):
-    ownership.claim(owner(config))
+    ownership.claim(*owner(config))
+    shutil.copy(config.parent / "phenotypes.tsv", config.parent / "new.tsv")
     edit(config, phenotypes="new.tsv", seed=2)
-    ownership.check(owner(config))
-    edit(config, genotypes="new.bed", expression=None, genes=None, covariates=None)
+    ownership.check(*owner(config))
+    edit(config, genotypes="new.tsv", expression=None, genes=None, covariates=None)
     with pytest.raises(UserError, match="another cohort"):
-        ownership.check(owner(config))
+        ownership.check(*owner(config))
 
 
-def test_a_project_can_move_but_not_leave_snakemakes_record_behind(config, tmp_path):
-    ownership.claim(owner(config))
+def test_a_project_can_move(config, tmp_path):
+    ownership.claim(*owner(config))
     moved = config.parent.rename(tmp_path / "moved") / config.name
-    ownership.check(owner(moved))
-    with pytest.raises(UserError, match="Add --directory"):
-        ownership.check(owner(moved, working_folder=str(tmp_path)))
+    ownership.check(*owner(moved))
+    edit(moved, seed=2)
+    ownership.check(*owner(moved))
 
 
 @pytest.mark.parametrize("name", ["roi/snps.tsv", "figures/mine.svg"])
 def test_a_file_that_no_run_wrote_is_never_replaced(config, name):
-    ownership.claim(owner(config))
+    ownership.claim(*owner(config))
     results = config.parent / "results"
     (results / "provenance.json").write_text('{"results": {}}')
     (results / name).parent.mkdir()
     (results / name).write_text("mine")
     edit(config, rois="covariates.tsv")
     with pytest.raises(UserError, match=f"{name} is in the way"):
-        ownership.check(owner(config))
+        ownership.check(*owner(config))
 
 
 def test_a_dropped_analysis_leaves_no_table_among_the_results(config):
-    ownership.claim(owner(config))
+    ownership.claim(*owner(config))
     results = config.parent / "results"
     for name in ("paths.tsv", "notes.txt"):
         (results / name).write_text(name)
     edit(config, phenotypes=None, expression=None, rois="covariates.tsv")
-    tidying.set_aside(results, [], ownership.dropped(configs.load(config)))
+    cleanup.set_aside(results, ownership.dropped(owner(config)[0]))
     assert [path.name for path in results.glob("[!.]*.*")] == ["notes.txt"]
     assert (results / "work/previous/paths.tsv").read_text() == "paths.tsv"
 
 
-def test_only_the_shards_of_another_split_or_other_code_are_cleared(config, tmp_path):
-    plan = Plan.of(configs.load(config))
-    current = ["0-of-1.tuned.npz", f"0-of-1.{plan.fit_code}.fits.npz", "0-of-1.scores.npz"]
-    old = [
-        "1-of-2.tuned.npz",
-        "0-of-1.0123abcd.fits.npz",
-        f"0-of-1.{plan.fit_code}.part-0-of-3.npz",
-    ]
-    layer = tmp_path / "network/snp_gene"
-    layer.mkdir(parents=True)
-    for name in current + old:
-        (layer / name).touch()
-    tidying.clear_old_shards(tmp_path, plan)
-    assert {path.name for path in layer.iterdir()} == set(current)
+def test_only_work_under_another_key_is_removed(tmp_path):
+    now, old = "0123456789ab", "ba9876543210"
+    names = ["work/adjust/{}/a.npy", "work/fit/snp_gene/{}/0.npz", "logs/prepare/roi/{}.log"]
+    kept = [*(name.format(now) for name in names), "work/previous/paths.tsv", "logs/adjust.log"]
+    kept.append(f"work/kept_fits/{now}/ab/{old}.npz")
+    for name in [*kept, *(name.format(old) for name in names)]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    cleanup.remove_outdated_work(tmp_path, [now])
+    assert {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*.*")} == set(kept)
 
 
 def test_a_job_still_queued_from_an_earlier_run_does_not_start(tmp_path):

@@ -20,8 +20,6 @@ LEVELS = [
 HEAVY = {"numba", "pandas", "sklearn", "matplotlib", "networkx", "snakemake"}
 NEEDED = {
     "provenance": set(),
-    "merge": set(),
-    "path_genes": set(),
     "fit": {"numba"},
     "roi_select": {"numba", "pandas"},
     "roi_metrics": {"pandas"},

@@ -89,9 +89,9 @@ def test_one_job_per_gene_and_subsample_gives_the_same_tables(tmp_path):
     output = run(config)
     assert jobs(output) == planned
     for gene, subsample in np.ndindex(3, 2):
-        assert (tmp_path / f"results/logs/fit/eqtl/{gene}-of-3.part-{subsample}-of-2.log").exists()
+        assert list(tmp_path.glob(f"results/logs/fit/eqtl/*/{gene}.part-{subsample}.log"))
     assert tables(tmp_path / "results") == expected_tables(config)
-    assert not list(tmp_path.glob("results/work/**/*.part-*")), "parts outlived their merge"
+    assert not list(tmp_path.glob("results/work/**/*.part-*")), "parts outlived their scoring"
 
 
 def test_a_parent_workflow_can_use_it_as_a_module_for_each_of_its_cohorts(tmp_path):
@@ -106,5 +106,5 @@ def test_a_parent_workflow_can_use_it_as_a_module_for_each_of_its_cohorts(tmp_pa
     (tmp_path / "Snakefile").write_text("\n".join(lines) + "\n")
 
     assert jobs(execute([*SNAKEMAKE, "-n", "two_all"], tmp_path))["two_fit"] == 1
-    execute([*SNAKEMAKE, "--cores", "2", "one_paths", "one_mediators"], tmp_path)
+    execute([*SNAKEMAKE, "--cores", "2", "one_paths"], tmp_path)
     assert tables(tmp_path / "one/results") == expected_tables(configs["one"])

@@ -1,7 +1,6 @@
 import gzip
 import shutil
 import subprocess
-from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
@@ -10,23 +9,30 @@ import pytest
 from genopath import config as configs
 from genopath.errors import UserError
 from genopath.formats.shapes import shape
-from genopath.workflow import costs, fanout
+from genopath.workflow import fanout
+from genopath.workflow.catalog import steps_of
 from genopath.workflow.sizes import Sizes, measure
 from tests.workflow.harness import require, tiny_cohort
 
-PAPER = Sizes(samples=540, snps=511_997, genes=40_638, phenotypes=1, rois=0)
+PAPER = Sizes(samples=540, snps=511_997, layers={"expression": 40_638}, phenotypes=1, rois=0)
 
 
-def layers(sizes, **settings):
-    given = dict.fromkeys(("results", "genotypes", "expression", "phenotypes"), "x") | settings
-    return fanout.layers(configs.resolve(given, {}, ""), sizes)
+FILES = dict.fromkeys(("results", "genotypes", "expression", "phenotypes"), "x")
+
+
+def splits(sizes, **settings):
+    given = FILES | settings
+    found = fanout.splits(configs.resolve(given, {}, ""), sizes)
+    return {link.name: split for link, split in found.items()}
 
 
 def test_sizes_are_read_from_tables_either_way_round(tmp_path):
     config = configs.load(tiny_cohort(tmp_path, genes=700))
-    assert astuple(measure(config)) == pytest.approx((200, 60, 700, 1, 0), rel=0.02)
+    sizes = vars(measure(config)) | measure(config).layers
+    found = [sizes[name] for name in ("samples", "snps", "expression", "phenotypes", "rois")]
+    assert found == pytest.approx((200, 60, 700, 1, 0), rel=0.02)
     pd.read_csv(config["expression"], sep="\t", index_col=0).T.to_csv(config["expression"])
-    assert measure(config).genes == pytest.approx(700, rel=0.02)
+    assert measure(config).layers["expression"] == pytest.approx(700, rel=0.02)
 
 
 def test_a_large_zipped_table_is_judged_from_its_start(tmp_path):
@@ -60,27 +66,27 @@ def test_a_broken_file_is_left_for_its_reader_to_refuse(tmp_path, name, content)
     assert min(shape(tmp_path / name)) >= 0
 
 
-def test_a_small_cohort_has_one_fit_job_for_each_layer():
-    found = layers(Sizes(400, 1200, 100, 2, 0))
+def test_a_small_cohort_has_one_fit_job_for_each_link():
+    found = splits(Sizes(400, 1200, {"expression": 100}, 2, 0))
     assert [(layer.shards, layer.parts) for layer in found.values()] == [(1, 1)] * 3
 
 
 def test_every_gene_of_the_papers_cohort_takes_jobs_of_minutes_within_4_gib():
-    eqtl = layers(PAPER, network={"scope": "all"})["eqtl"]
-    fit = costs.of_layer(eqtl, PAPER)["fit"]
+    steps = steps_of(configs.resolve(FILES | {"network": {"scope": "all"}}, {}, ""), PAPER)
+    (fit,) = (step.cost for step in steps if step.name == "fit/eqtl")
     assert 120 < fit.core_seconds < 600
     assert fit.mem_mb() < 4096
     assert fit.mem_mb(attempt=2) > fit.mem_mb() and fit.runtime(attempt=2) > fit.runtime()
 
 
 def test_one_phenotype_of_a_biobank_is_split_by_subsample():
-    layer = layers(Sizes(50_000, 500_000, 0, 1, 0))["snp_phenotype"]
+    layer = splits(Sizes(50_000, 500_000, {"expression": 1}, 1, 0))["snp_phenotype"]
     assert layer.shards == 1 < layer.parts
 
 
 def test_millions_of_jobs_are_refused_with_a_number_of_shards_that_works():
     with pytest.raises(UserError, match=r"asks for 4,\d{3},\d{3} jobs") as raised:
-        layers(PAPER, fanout={"gene_shards": "each", "subsample_shards": "each"})
+        splits(PAPER, fanout={"gene_shards": "each", "subsample_shards": "each"})
     suggested = int(str(raised.value).split("gene_shards: ")[1].split()[0])
-    eqtl = layers(PAPER, network={"scope": "all"}, fanout={"gene_shards": suggested})["eqtl"]
+    eqtl = splits(PAPER, network={"scope": "all"}, fanout={"gene_shards": suggested})["eqtl"]
     assert (eqtl.shards, eqtl.parts) == (suggested, 1)

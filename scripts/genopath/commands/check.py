@@ -29,4 +29,4 @@ def main(args: argparse.Namespace) -> None:
             problems += findings.problems
             print(f"== {title} analysis ==\n\n{describe_cohort(summaries[analysis])}\n", flush=True)
     stop_on(problems)
-    print(f"{describe(settings, summaries)}\n\nNo problem was found.")
+    print(f"{describe(settings)}\n\nNo problem was found.")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from genopath import config
-from genopath.locations import WORKFLOW
+from genopath.locations import WORKFLOW, library_caches
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +23,7 @@ def main(args: argparse.Namespace) -> None:
     config.read(args.config)  # Snakemake would answer a missing or broken file with a traceback.
     command = [sys.executable, "-P", "-m", "snakemake", "--configfile", str(args.config.absolute())]
     command += [*_default_cores(args.options), "--snakefile", str(WORKFLOW / "Snakefile")]
+    os.environ.update(library_caches())  # Snakemake makes its own before it reads the Snakefile.
     os.execv(sys.executable, [*command, *_with_shipped_profile(args.options)])
 
 

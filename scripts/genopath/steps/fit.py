@@ -1,34 +1,50 @@
 """Fit one shard's targets and their null copies on its share of the half-samples."""
 
+import logging
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
 
 from genopath.data.store import Store
-from genopath.network.families import families
-from genopath.network.links import Link
 from genopath.network.study import Study
 from genopath.records import load, save
-from genopath.stats.stability.fitting import Tuned, fit
+from genopath.stats.stability.selections import Selections
 from genopath.stats.stability.settings import FitSettings
+from genopath.steps.kept_fits import KeptFits
 from genopath.steps.runner import Settings, progress_log, run
+from genopath.steps.shards import Shard, ShardFits
 
 
 def main(
     cohort: Path,
     adjusted: Path,
-    tuned: Path,
+    kept: Path,
+    link: str,
+    shard: int,
+    shards: int,
     part: int,
     parts: int,
+    scores: list[Path],
     settings: Settings,
     out: Path,
+    tuned: Path | None = None,
     threads: int = 1,
 ) -> None:
-    study, fitting = Study(Store(cohort), adjusted), FitSettings.of(settings)
-    shard, subsamples = load(tuned, Tuned), np.arange(fitting.subsamples)[part::parts]
-    groups = families(study, Link.named(shard.link, study.layers), shard.targets, threads)
-    progress = progress_log(shard.outputs * len(subsamples), "fits")
-    save(out, fit(groups, fitting, shard, subsamples, progress))
+    """The targets are those in `tuned`, or else those that the downstream `scores` reach."""
+    study, fits = Study(Store(cohort), adjusted), KeptFits(kept, FitSettings.of(settings))
+    share, subsamples = slice(shard, None, shards), np.arange(fits.settings.subsamples)[part::parts]
+    mine = load(tuned, Shard) if tuned else Shard.dealt(study, link, scores, settings, share)
+    total = int((mine.nulls + 1).sum()) * len(subsamples)
+    progress = progress_log(total, "fits")
+    selections = [
+        fits.fit(family, alphas, subsamples, progress).shifted(first)
+        for family, alphas, first in mine.tuned(study, link, fits, threads)
+    ]
+    logging.getLogger("genopath").info(
+        "Made %d of %d fits. Any others were kept.", progress(0), total
+    )
+    save(out, ShardFits(mine.targets, mine.nulls, np.array(astuple(Selections.merged(selections)))))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import inspect
 import json
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +13,26 @@ from genopath.errors import UserError
 
 # The part of the config that a step depends on, in the config's own shape.
 Settings = dict[str, Any]
+Pairs = Sequence[Sequence[str]]
 
 _OPTIONS: dict[Any, dict[str, Any]] = {
     Settings: {"type": json.loads},
+    Pairs: {"type": json.loads},
     list[Path]: {"type": Path, "nargs": "*"},
     Path | None: {"type": Path, "nargs": "?"},
 }
 
 
-def progress_log(total: int, unit: str) -> Callable[[int], None]:
-    """A function to call with each amount of work done. It logs every tenth of `total`."""
+def progress_log(total: int, unit: str) -> Callable[[int], int]:
+    """A function to call with each amount done. It logs each tenth, and returns the sum."""
     done = 0
 
-    def advance(amount: int) -> None:
+    def advance(amount: int) -> int:
         nonlocal done
         before, done = done, done + amount
-        if 10 * done // total > 10 * before // total:
+        if amount and 10 * done // total > 10 * before // total:
             logging.getLogger("genopath").info("%d of %d %s", done, total, unit)
+        return done
 
     return advance
 

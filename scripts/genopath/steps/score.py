@@ -1,27 +1,36 @@
-"""Count one shard's selections per locus."""
+"""Gather one shard's selections, keep them for later runs, and count them per locus."""
 
 from pathlib import Path
 
 from genopath.data.store import Store
-from genopath.network.families import families
-from genopath.network.links import Link
 from genopath.network.study import Study
 from genopath.records import load, save
-from genopath.stats.stability.fitting import Tuned
+from genopath.stats.stability.scores import combined
 from genopath.stats.stability.scoring import score
 from genopath.stats.stability.selections import Selections
 from genopath.stats.stability.settings import FitSettings
+from genopath.steps.kept_fits import KeptFits
 from genopath.steps.runner import Settings, run
+from genopath.steps.shards import ShardFits
 
 
 def main(
-    cohort: Path, adjusted: Path, tuned: Path, fits: list[Path], settings: Settings, out: Path
+    cohort: Path,
+    adjusted: Path,
+    kept: Path,
+    link: str,
+    fits: list[Path],
+    settings: Settings,
+    out: Path,
 ) -> None:
-    study, shard = Study(Store(cohort), adjusted), load(tuned, Tuned)
-    groups = families(study, Link.named(shard.link, study.layers), shard.targets)
-    selections = Selections.merged([load(path, Selections) for path in fits])
-    locus_r2 = settings["network"]["locus_r2"]
-    save(out, score(groups, FitSettings.of(settings), shard, selections, locus_r2))
+    study, store = Study(Store(cohort), adjusted), KeptFits(kept, FitSettings.of(settings))
+    parts, scores = [load(path, ShardFits) for path in fits], []
+    selections = Selections.merged([Selections(*part.selections) for part in parts])
+    for family, tuned, first in parts[0].tuned(study, link, store):
+        own = selections.between(first, first + tuned.outputs)
+        store.keep(family, tuned, own)
+        scores.append(score([family], store.settings, tuned, own, settings["network"]["locus_r2"]))
+    save(out, combined(scores, link))
 
 
 if __name__ == "__main__":

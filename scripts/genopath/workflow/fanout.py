@@ -1,4 +1,4 @@
-"""How each layer's fits are split into jobs.
+"""How each link's fits are split into jobs.
 
 `auto` looks at the cohort alone, never at the machine or the executor. So a run that began on a
 cluster can go on elsewhere without repeating a fit.
@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 from genopath.config import Config, layer_stages
 from genopath.errors import UserError
-from genopath.network.links import PHENOTYPE, SNP, SPARE, links_of
+from genopath.network.links import PHENOTYPE, SNP, SPARE, Link, links_of
 from genopath.stats.stability.settings import FitSettings
+from genopath.workflow.inputs import analyses
 from genopath.workflow.sizes import Sizes
 
 JOB_SECONDS = 300  # of one core, for a job under `auto`
-MOST_AUTO_JOBS = 2_000  # per layer; beyond this, jobs get longer
+MOST_AUTO_JOBS = 2_000  # per link; beyond this, jobs get longer
 MOST_JOBS = 100_000  # Snakemake needs minutes and gigabytes just to list as many.
 
 _FITS_TO_TUNE = 150
@@ -22,37 +23,36 @@ _GENES_PER_PHENOTYPE = 10  # a guess at how many reach it
 
 
 @dataclass(frozen=True)
-class Layer:
-    """A layer's targets are dealt among shards, and each shard's subsamples among parts."""
+class Split:
+    """A link's targets are dealt among shards, and each shard's subsamples among parts."""
 
     targets: int
-    outputs: int  # the targets and their permuted copies
+    outputs: int  # the targets and their null copies
     tune_seconds: float  # of one core, in all
     fit_seconds: float
     shards: int
     parts: int
 
 
-def layers(config: Config, sizes: Sizes) -> dict[str, Layer]:
-    """The layers that `config` asks for, by name."""
-    if not config["phenotypes"]:
+def splits(config: Config, sizes: Sizes) -> dict[Link, Split]:
+    """The links that `config` asks for, from the phenotypes backwards."""
+    if "network" not in analyses(config):
         return {}
     network, gene_shards = config["network"], config["fanout"]["gene_shards"]
-    permutations = FitSettings.of(config).permutations
-    phenotypes, genes = max(sizes.phenotypes, 1), max(sizes.genes, 1)
+    permutations, phenotypes = FitSettings.of(config).permutations, max(sizes.phenotypes, 1)
     found = {}
-    for link in links_of(layer_stages(config), config["network"]["scope"]):
+    for link in links_of(layer_stages(config), network["scope"]):
         targets, nulls, shards = phenotypes, permutations * phenotypes, "auto"
+        genes = max(sizes.layers.get(link.target, 0), 1)
         if link.every_target:
             targets, shards = genes, gene_shards
             nulls = max(genes, SPARE * permutations) if permutations else 0
         elif link.target != PHENOTYPE:
             targets = min(genes, _GENES_PER_PHENOTYPE * phenotypes)
             shards = "auto" if network["scope"] == "all" else gene_shards
-        source_bytes = sizes.genotypes if link.source == SNP else 4 * sizes.samples * sizes.genes
-        found[link.name] = _layer(
-            config, targets, nulls, _fit_seconds(source_bytes, config), shards
-        )
+        row_bytes = sizes.snps if link.source == SNP else 4 * sizes.layers[link.source]
+        each_fit = _fit_seconds(sizes.samples * row_bytes, config)
+        found[link] = _split(config, targets, nulls, each_fit, shards)
     _refuse_too_many(found)
     return found
 
@@ -62,7 +62,7 @@ def _fit_seconds(feature_bytes: int, config: Config) -> float:
     return slower * (5e-4 + 1e-11 * feature_bytes)
 
 
-def _layer(config: Config, targets: int, nulls: int, each_fit: float, shards: str | int) -> Layer:
+def _split(config: Config, targets: int, nulls: int, each_fit: float, shards: str | int) -> Split:
     subsamples, parts = config["network"]["subsamples"], config["fanout"]["subsample_shards"]
     tuning = (config["network"]["alpha"] == "cv") * targets * _FITS_TO_TUNE * each_fit
     fitting = (targets + nulls) * subsamples * each_fit
@@ -73,13 +73,13 @@ def _layer(config: Config, targets: int, nulls: int, each_fit: float, shards: st
         parts = (
             subsamples if parts == "each" else min(subsamples, math.ceil(fitting / shards / job))
         )
-    return Layer(targets, targets + nulls, tuning, fitting, shards, parts)
+    return Split(targets, targets + nulls, tuning, fitting, shards, parts)
 
 
-def _refuse_too_many(found: dict[str, Layer]) -> None:
-    jobs = sum(layer.shards * (layer.parts + 3) for layer in found.values())
+def _refuse_too_many(found: dict[Link, Split]) -> None:
+    jobs = sum(split.shards * (split.parts + 2) for split in found.values())
     if jobs > MOST_JOBS:
-        seconds = sum(layer.fit_seconds for layer in found.values())
+        seconds = sum(split.fit_seconds for split in found.values())
         shards = min(math.ceil(seconds / JOB_SECONDS), MOST_AUTO_JOBS)
         raise UserError(
             f"`fanout` asks for {jobs:,} jobs, and the limit is {MOST_JOBS:,}.\n"

@@ -2,111 +2,100 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from genopath.config import Config, input_files
 from genopath.errors import UserError
 from genopath.files import save_json
-from genopath.workflow.plan import analyses
+from genopath.workflow.plan import Plan
 
 RECORD = ".genopath.json"
-EDGE_TABLES = [f"edges/{layer}.tsv" for layer in ("snp_gene", "gene_phenotype", "snp_phenotype")]
-ROI_TABLES = "metrics fold_metrics predictions snps weights tuning cophenetic dendrogram clusters"
-
-_ALWAYS = ["work", "logs", "benchmarks", "provenance.json", "report.html", "figures"]
-_BY_ANALYSIS = {
-    "network": [
-        *EDGE_TABLES,
-        *(f"{name}.tsv" for name in ("paths", "loci", "mediators", "bounds", "layers", "qq")),
-        *("score_counts.tsv", "network.graphml"),
-    ],
-    "roi": [
-        *(f"roi/{name}.tsv" for name in ROI_TABLES.split()),
-        *("roi/summary.txt", "roi/summary.json", "roi/model.json"),
-    ],
-}
 
 
-@dataclass(frozen=True)
-class Owner:
-    source: str  # the config file
-    working_folder: str  # where Snakemake keeps its record of each job's code and settings
-    config: Config
+def check(plan: Plan, source: Path) -> None:
+    """Refuse a results folder that is another cohort's, or has a stranger's file in the way.
 
-    @property
-    def results(self) -> Path:
-        return Path(self.config["results"])
-
-    @property
-    def inputs(self) -> list[Path]:
-        return [path for paths in input_files(self.config).values() for path in paths]
-
-    def places(self, *paths: str | Path) -> set[str]:
-        """Each path as it is and relative to the results, so that a project can move as a whole."""
-        return {name for path in paths for name in (str(path), os.path.relpath(path, self.results))}
-
-
-def check(owner: Owner) -> None:
-    """Refuse a results folder that is another cohort's, or has a stranger's file in the way."""
-    earlier, claimed = _record(owner.results)
-    if earlier:
-        _check_same(earlier, owner)
-    paths = [owner.results / name for name in _names(owner.config)]
-    taken = [owner.results / name for name in claimed]
-    in_the_way = [path for path in paths if path not in taken and os.path.lexists(path)]
-    in_the_way += [file for file in owner.inputs if any(map(file.is_relative_to, paths))]
-    if in_the_way := in_the_way or _added_figures(owner.results):
+    `source` is the config file.
+    """
+    results, record = plan.results, _record(plan)
+    if "owner" in record and not _is_same(record["owner"], _owner(plan, source)):
+        raise UserError(
+            f"{results} holds the results of another cohort, from {record['owner']['source']}.\n"
+            f"Give this one its own `results` in {source}, or delete that folder."
+        )
+    paths = [results / name for name in _names(plan)]
+    unclaimed = [results / name for name in _names(plan) if name not in record["names"]]
+    in_the_way = [*filter(os.path.lexists, unclaimed), *_added_to_folders(plan)]
+    in_the_way += [
+        file for file in map(Path, plan.checksums) if any(map(file.is_relative_to, paths))
+    ]
+    if in_the_way:
         raise UserError(
             f"{in_the_way[0]} is in the way of the results, and genopath did not write it.\n"
-            f"Move it, or choose other `results` in {owner.source}."
+            f"Move it, or choose other `results` in {source}."
         )
 
 
-def claim(owner: Owner) -> None:
-    names = sorted([*_names(owner.config), *dropped(owner.config)])
-    save_json({"owner": asdict(owner), "names": names}, owner.results / RECORD)
+def claim(plan: Plan, source: Path) -> None:
+    names = sorted([*_names(plan), *dropped(plan)])
+    save_json({"owner": _owner(plan, source), "names": names}, plan.results / RECORD)
 
 
-def dropped(config: Config) -> list[str]:
-    """What earlier runs wrote for an analysis that `config` no longer has."""
-    results = Path(config["results"])
-    earlier = set(_record(results)[1]) - set(_names(config))
-    return sorted(name for name in earlier if (results / name).exists())
+def dropped(plan: Plan) -> list[str]:
+    """What earlier runs wrote, and this one does not."""
+    earlier = set(_record(plan)["names"]) - set(_names(plan))
+    return sorted(name for name in earlier if (plan.results / name).exists())
 
 
-def _names(config: Config) -> list[str]:
-    return [*_ALWAYS, *(name for analysis in analyses(config) for name in _BY_ANALYSIS[analysis])]
+def _names(plan: Plan) -> list[str]:
+    written = [name.rstrip("/") for step in plan.steps.values() for name in step.results]
+    return [
+        "work",
+        "logs",
+        "benchmarks",
+        *(name for name in written if not Path(name).is_absolute()),
+    ]
 
 
-def _record(results: Path) -> tuple[Owner | None, list[str]]:
-    if not (results / RECORD).exists():
-        return None, []
-    record = json.loads((results / RECORD).read_bytes())
-    return Owner(**record["owner"]), record["names"]
+def _record(plan: Plan) -> dict[str, Any]:
+    path = plan.results / RECORD
+    return json.loads(path.read_bytes()) if path.exists() else {"names": []}
 
 
-def _check_same(earlier: Owner, owner: Owner) -> None:
+def _owner(plan: Plan, source: Path) -> dict[str, Any]:
+    return {"source": str(source), "config": plan.config}
+
+
+def _is_same(earlier: dict[str, Any], now: dict[str, Any]) -> bool:
     """The same config file while it keeps some input, or the same settings under another name."""
-    same_file = earlier.places(earlier.source) & owner.places(owner.source)
-    same_input = earlier.places(*earlier.inputs) & owner.places(*owner.inputs)
-    if not (same_file and same_input) and earlier.config != owner.config:
-        raise UserError(
-            f"{owner.results} holds the results of another cohort, from {earlier.source}.\n"
-            f"Give this one its own `results` in {owner.source}, or delete that folder."
-        )
-    if not earlier.places(earlier.working_folder) & owner.places(owner.working_folder):
-        raise UserError(
-            f"Snakemake's record of what made {owner.results} is in {earlier.working_folder}, and "
-            "without it a changed setting would go unseen.\n"
-            f"Add --directory {earlier.working_folder}, or choose other `results`."
-        )
+
+    def places(owner: dict[str, Any], paths: Iterable[str]) -> set[str]:
+        """Each path as it is and relative to the results, so that a project can move as a whole."""
+        results = owner["config"]["results"]
+        return {name for path in paths for name in (path, os.path.relpath(path, results))}
+
+    def inputs(owner: dict[str, Any]) -> set[str]:
+        return places(owner, _paths(owner["config"] | {"results": None}))
+
+    same_file = places(earlier, [earlier["source"]]) & places(now, [now["source"]])
+    return bool(same_file and inputs(earlier) & inputs(now)) or earlier["config"] == now["config"]
 
 
-def _added_figures(results: Path) -> list[Path]:
-    """Files that someone put among the figures, which a run replaces as a whole."""
+def _paths(value: object) -> list[str]:
+    """The paths in a loaded config of any version."""
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return [path for part in parts for path in _paths(part)]
+    return [value] if isinstance(value, str) and Path(value).is_absolute() else []
+
+
+def _added_to_folders(plan: Plan) -> list[Path]:
+    """Files that someone put into a folder, such as figures/, that a run replaces as a whole."""
+    results = plan.results
     if not (results / "provenance.json").exists():
         return []
     written = json.loads((results / "provenance.json").read_bytes()).get("results", {})
-    figures = sorted((results / "figures").glob("[!.]*"))
-    return [path for path in figures if str(path.relative_to(results)) not in written]
+    folders = [name for step in plan.steps.values() for name in step.results if name.endswith("/")]
+    files = sorted(file for name in folders for file in (results / name).glob("[!.]*"))
+    return [file for file in files if str(file.relative_to(results)) not in written]

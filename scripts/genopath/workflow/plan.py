@@ -1,25 +1,35 @@
-"""All that decides a run's jobs, fixed once when it starts."""
+"""All that decides a run's jobs, fixed once when it starts.
+
+Each step has a *key*: a digest of its code, its options, the content of the files that those name,
+and the keys of the steps before it. Work files lie in a folder of that name, and a step that writes
+results leaves its key as a stamp. So neither dates nor Snakemake's records say what is up to date.
+"""
 
 import base64
+import hashlib
 import json
 import uuid
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from genopath import sources
-from genopath.config import Config, input_files
-from genopath.config_tables import input_settings
-from genopath.errors import UserError
-from genopath.formats.companions import companions
+from genopath.checksums import checksum
+from genopath.config import Config
 from genopath.locations import WORKFLOW
 from genopath.simulate.design import SAMPLES, SNPS, Design
-from genopath.workflow import fanout
-from genopath.workflow.sizes import Sizes, fingerprint, measure
+from genopath.workflow.catalog import Step, steps_of
+from genopath.workflow.cleanup import KEY_DIGITS
+from genopath.workflow.inputs import analyses, files_of, require
+from genopath.workflow.job import STAMPS
+from genopath.workflow.sizes import Sizes, measure
 
 EXAMPLE_COHORT = (WORKFLOW / "results").resolve() / "example-cohort"
-EXAMPLE_SIZES = Sizes(SAMPLES, SNPS, Design.genes, len(Design().phenotypes), Design.rois)
+EXAMPLE_SIZES = Sizes(
+    SAMPLES, SNPS, {"expression": Design.genes}, len(Design().phenotypes), Design.rois
+)
 
 
 @dataclass(frozen=True)
@@ -28,29 +38,51 @@ class Plan:
 
     config: Config
     sizes: Sizes
-    layers: dict[str, fanout.Layer]
-    fingerprints: dict[str, list[str]]  # of each analysis's input files
-    fit_code: str
-    is_example: bool
+    checksums: dict[str, str]  # of the input files. There are none where a rule makes them.
     run_id: str
+    keys: dict[str, str] = field(default_factory=dict)  # by step
 
     @classmethod
     def of(cls, config: Config) -> Self:
-        files = {analysis: files_of(config, analysis) for analysis in analyses(config)}
-        is_example = all(p.parent == EXAMPLE_COHORT for paths in files.values() for p in paths)
-        if is_example:  # A rule makes its files.
-            files = dict.fromkeys(files, [])
-        _require(sorted({path for paths in files.values() for path in paths}))
-        sizes = EXAMPLE_SIZES if is_example else measure(config)
-        return cls(
-            config,
-            sizes,
-            fanout.layers(config, sizes),
-            {analysis: list(map(fingerprint, paths)) for analysis, paths in files.items()},
-            sources.digest("genopath.steps.fit")[:8],
-            is_example,
-            uuid.uuid4().hex[:8],
-        )
+        files = sorted({path for name in analyses(config) for path in files_of(config, name)})
+        if _is_example(files):
+            plan = cls(config, EXAMPLE_SIZES, {}, uuid.uuid4().hex)
+        else:
+            require(files)
+            checksums = {str(path): checksum(path) for path in files}
+            plan = cls(config, measure(config), checksums, uuid.uuid4().hex)
+        for name, step in plan.steps.items():
+            plan.keys[name] = plan._key(step)
+        return plan
+
+    @property
+    def results(self) -> Path:
+        return Path(self.config["results"])
+
+    @cached_property
+    def steps(self) -> dict[str, Step]:
+        steps = {step.name: step for step in steps_of(self.config, self.sizes)}
+        files = {
+            name: list(map(str, files_of(self.config, name))) for name in analyses(self.config)
+        }
+        for analysis, paths in files.items():
+            step = steps[f"prepare/{analysis}"]
+            checksums = [[path, self.checksums[path]] for path in paths if self.checksums]
+            options, after = (
+                step.options | {"checksums": checksums},
+                [] if checksums else ["example"],
+            )
+            steps[step.name] = replace(step, after=after, options=options)
+        if self.checksums:
+            return steps
+        made = sorted(set().union(*files.values()))
+        return {"example": Step("example", [], {"out": str(EXAMPLE_COHORT)}, results=made), **steps}
+
+    def outdated(self) -> list[str]:
+        """The results whose step's stamp is not its key."""
+        stamps = {path.name: path.read_text() for path in (self.results / STAMPS).glob("[!.]*")}
+        steps = [step for name, step in self.steps.items() if stamps.get(name) != self.keys[name]]
+        return [name.rstrip("/") for step in steps for name in step.results]
 
     def encode(self) -> str:
         return base64.urlsafe_b64encode(zlib.compress(json.dumps(asdict(self)).encode())).decode()
@@ -58,22 +90,30 @@ class Plan:
     @classmethod
     def decode(cls, text: str) -> Self:
         parts = json.loads(zlib.decompress(base64.urlsafe_b64decode(text)))
-        layers = {name: fanout.Layer(**layer) for name, layer in parts["layers"].items()}
-        return cls(**parts | {"sizes": Sizes(**parts["sizes"]), "layers": layers})
+        return cls(**parts | {"sizes": Sizes(**parts["sizes"])})
+
+    def _key(self, step: Step) -> str:
+        """A file counts by its name, which can say what it holds, and not by its folder."""
+
+        def portable(value: object) -> object:
+            if isinstance(value, dict):
+                return {key: portable(part) for key, part in value.items() if part is not None}
+            if isinstance(value, list):
+                return list(map(portable, value))
+            is_path = isinstance(value, str) and Path(value).is_absolute()
+            return Path(str(value)).name if is_path else value
+
+        code = sources.digest(f"genopath.steps.{step.rule}")
+        parts = code, portable(step.options), [self.keys[name] for name in step.after]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:KEY_DIGITS]
 
 
-def analyses(config: Config) -> list[str]:
-    return [name for name, key in (("network", "phenotypes"), ("roi", "rois")) if config[key]]
-
-
-def files_of(config: Config, analysis: str) -> list[Path]:
-    """Every file that `analysis` reads."""
-    named = input_files(input_settings(config, analysis))
-    files = [path for paths in named.values() for path in paths]
-    return files + [other for path in named["genotypes"] for other in companions(path)]
-
-
-def _require(files: list[Path]) -> None:
-    if missing := [f"{path}: there is no such file." for path in files if not path.is_file()]:
-        advice = "Check the config. Its relative paths start from the folder that it is in."
-        raise UserError("\n".join([*missing, advice]))
+def _is_example(files: list[Path]) -> bool:
+    """Whether the rule `example` makes these files. Once edited, they are like any cohort's."""
+    if any(path.parent != EXAMPLE_COHORT for path in files):
+        return False
+    record = EXAMPLE_COHORT / ".checksums.json"
+    made = json.loads(record.read_bytes()) if record.exists() else None
+    if made is None:
+        return not all(path.exists() for path in files)
+    return all(made.get(path.name) == checksum(path) for path in files if path.exists())

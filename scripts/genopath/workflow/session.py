@@ -1,24 +1,25 @@
-"""The start and the end of a run: the one place that reaches into Snakemake's `workflow` object."""
+"""The start and the end of a run: the one place that uses Snakemake's `workflow` object."""
 
-import gc
 import os
 import shutil
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from filelock import SoftFileLease
 from snakemake.utils import update_config
 
 from genopath import config as configs
-from genopath import locks
 from genopath.errors import UserError
 from genopath.files import atomic
-from genopath.locations import PACKAGE, WORKFLOW, cache_folder
-from genopath.workflow import job, ownership, tidying
-from genopath.workflow.plan import Plan, analyses
+from genopath.locations import PACKAGE, WORKFLOW, cache_folder, library_caches
+from genopath.workflow import cleanup, failures, job, locks, ownership, slurm
+from genopath.workflow.inputs import analyses
+from genopath.workflow.plan import Plan
 from genopath.workflow.rules import Steps
 
 EXAMPLE = WORKFLOW / "config/config.yaml"
@@ -30,13 +31,9 @@ _instances = count()  # A parent workflow can use this one as a module more than
 class Session:
     workflow: Any
     plan: Plan
-    results: Path
-    held: dict[str, locks.Lock] = field(default_factory=dict)
+    results: Path  # as Snakemake names it
+    held: dict[str, SoftFileLease] = field(default_factory=dict)
     started: float = field(default_factory=time.time)
-
-    @property
-    def work(self) -> Path:
-        return self.results / "work"
 
     @property
     def analyses(self) -> list[str]:
@@ -45,55 +42,64 @@ class Session:
     @property
     def steps(self) -> Steps:
         methods = self.workflow.deployment_settings.deployment_method
-        return Steps(self.plan, self.work, conda=any(method.name == "CONDA" for method in methods))
+        return Steps(self.plan, self.results, any(method.name == "CONDA" for method in methods))
+
+    def inputs(self, wildcards: Any) -> list[str]:
+        """The inputs of `prepare` that a rule makes. Its key stands for any others.
+
+        Snakemake calls this while it builds any graph of our jobs, which is the one moment at
+        which a workflow can name the outdated files. It has no directive for that.
+        """
+        if self.workflow.is_main_process:
+            outdated = [str(self.results / name) for name in self.plan.outdated()]
+            self.workflow.dag.forcefiles.update(outdated)
+        return list(self.plan.steps["example"].results) if "example" in self.plan.steps else []
 
     def on_start(self) -> None:
         if "run" not in self.held:
             sys.exit(f"Error: another run is writing to {self.results.resolve()}. Let it finish.")
-        self.held.pop("conda", None)
+        if "conda" in self.held:
+            self.held.pop("conda").release()
         if not self.workflow.touch:
-            outdated = [
-                Path(file) for each in self.workflow.dag.needrun_jobs() for file in each.output
-            ]
-            # A run for some targets only leaves the rest outdated, so the results are not complete.
-            if outdated:
-                others = ["provenance.json", *ownership.dropped(self.plan.config)]
-                tidying.set_aside(self.results, outdated, others)
+            outdated = [name for name in self.plan.outdated() if not Path(name).is_absolute()]
+            cleanup.set_aside(self.results, [*outdated, *ownership.dropped(self.plan)])
+            cleanup.remove_outdated_work(self.results, self.plan.keys.values())
 
     def on_success(self) -> None:
-        tidying.clear_old_shards(self.work, self.plan)
         if (self.results / "provenance.json").exists():
             print(f"Report: {self.results.resolve() / 'report.html'}", file=sys.stderr)
 
     def on_error(self) -> None:
-        print(tidying.causes(self.results, self.started), file=sys.stderr)
+        print(failures.causes(self.results, self.started), file=sys.stderr)
 
 
 def start(workflow: Any, given: configs.Config) -> Session:
     """Plan a run of the config `given`, or join the run that submitted this cluster job."""
-    gc.set_threshold(100_000)  # Else a tenth of a large dry run goes on collecting garbage.
-    handover = f"GENOPATH_PLAN_{next(_instances)}"
+    job.collect_garbage_rarely()
+    handover, is_parent = f"GENOPATH_PLAN_{next(_instances)}", workflow.modifier.is_main_snakefile()
     try:
         if not workflow.is_main_process:
             session = _enter(workflow, Plan.decode(os.environ[handover]))
-            session.held["job"] = job.join_run(session.work, session.plan.run_id)
+            job.join_run(session.results / "work", session.plan.run_id)
             return session
+        if is_parent:
+            os.environ.update(library_caches())
         source, config = _config(workflow, given)
         plan = Plan.of(config)
-        owner = ownership.Owner(str(source), str(_working_folder(workflow, config)), config)
-        ownership.check(owner)
+        ownership.check(plan, source)
         session = _enter(workflow, plan)
         if workflow.output_settings.dryrun:
-            _recover_if_idle(session)
+            _unlock_if_idle(session)
         else:
-            _take_over(session, owner)
-        if session.steps.conda:
+            _take_over(session, source)
+        if is_parent and session.steps.conda:
             _share_envs(session)
     except (UserError, OSError) as error:
         sys.exit(f"Error: {error}")
+    slurm.notice_ended_jobs()
     os.environ[handover] = plan.encode()
     workflow.register_envvars(handover)
-    if workflow.modifier.is_main_snakefile():
+    if is_parent:
         workflow.config_settings.configfiles = []  # Cluster jobs would parse them again.
     return session
 
@@ -118,23 +124,21 @@ def _config(workflow: Any, given: configs.Config) -> tuple[Path, configs.Config]
     return source, configs.resolve(given, folders, str(source))
 
 
-def _working_folder(workflow: Any, config: configs.Config) -> Path:
-    """The results folder if we may choose, so that Snakemake's record of them stays with them."""
-    chosen = workflow.overwrite_workdir or not workflow.modifier.is_main_snakefile()
-    return Path.cwd() if chosen else Path(config["results"])
-
-
 def _enter(workflow: Any, plan: Plan) -> Session:
-    results = Path(plan.config["results"])
-    if _working_folder(workflow, plan.config) != results:
-        return Session(workflow, plan, results)
+    """Work in the results folder if we may choose, so that Snakemake's files stay with them."""
+    is_chosen = workflow.overwrite_workdir or not workflow.modifier.is_main_snakefile()
+    if is_chosen and Path.cwd() != plan.results:
+        return Session(workflow, plan, plan.results)
     _anchor_report(workflow, Path.cwd())
-    workflow.workdir(results)
+    workflow.workdir(plan.results)
     return Session(workflow, plan, Path())
 
 
 def _anchor_report(workflow: Any, folder: Path) -> None:
-    """Have `--report report.html` write to `folder`, and not over the report among the results."""
+    """Have `--report report.html` write to `folder`, and not over the report among the results.
+
+    Snakemake resolves that path after `workdir`, and gives a Snakefile no other sight of it.
+    """
     create = workflow.create_report
 
     def create_report(report_plugin: Any, report_settings: Any, **others: Any) -> None:
@@ -145,37 +149,40 @@ def _anchor_report(workflow: Any, folder: Path) -> None:
     workflow.create_report = create_report
 
 
-def _take_over(session: Session, owner: ownership.Owner) -> None:
+def _take_over(session: Session, source: Path) -> None:
     """Make the results folder this run's, unless another run is alive in it."""
-    work = session.work
-    if not (run := locks.if_free(work / "run.lock")):
+    work = session.results / "work"
+    if not locks.take_unless_alive(run := locks.lease(work / "run.lease")):
         return
     session.held["run"] = run
-    ownership.claim(owner)
+    ownership.claim(session.plan, source)
     with atomic(work / "run.id") as partial:
         partial.write_text(session.plan.run_id)
-    if not (jobs := locks.if_free(work / "jobs.lock")):
-        print("Waiting for the running jobs of an interrupted run to end.", file=sys.stderr)
-    with jobs or locks.wait_for(work / "jobs.lock"):
-        tidying.recover(session.results)
-        _copy_code(work / "code")
+    locks.wait_for_all(work.glob("jobs/*.lock"), "the running jobs of an interrupted run to end")
+    cleanup.remove_partial_files(session.results)
+    cleanup.unlock_snakemake(session.results)
+    if not session.workflow.modifier.is_main_snakefile():  # A module's `onstart` is never run.
+        cleanup.remove_outdated_work(session.results, session.plan.keys.values())
+    _copy_code(work / "code")
 
 
-def _recover_if_idle(session: Session) -> None:
+def _unlock_if_idle(session: Session) -> None:
     """Let a dry run after a killed one show what is left to do."""
-    if (session.work / "run.id").exists():
-        held = [locks.if_free(session.work / name) for name in ("run.lock", "jobs.lock")]
-        if all(held):
-            tidying.recover(session.results)
+    run = locks.lease(session.results / "work/run.lease")
+    with suppress(OSError):  # It may be someone else's folder.
+        if Path(run.lock_file).parent.exists() and locks.take_unless_alive(run):
+            cleanup.unlock_snakemake(session.results)
+            run.release()
 
 
 def _share_envs(session: Session) -> None:
     """Keep conda envs where all cohorts find them. Runs take turns to build them."""
     workflow = session.workflow
-    if workflow.modifier.is_main_snakefile() and not workflow.deployment_settings.conda_prefix:
+    if not workflow.deployment_settings.conda_prefix:
         workflow.deployment_settings.conda_prefix = cache_folder() / "conda"
         if not workflow.output_settings.dryrun:
-            session.held["conda"] = locks.wait_for(cache_folder() / "conda.lock")
+            session.held["conda"] = locks.lease(cache_folder() / "conda.lease")
+            session.held["conda"].acquire()
 
 
 def _copy_code(folder: Path) -> None:

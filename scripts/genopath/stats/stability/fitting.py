@@ -68,18 +68,22 @@ def fit(
     tuned: Tuned,
     subsamples: np.ndarray,
     progress: Progress = int,
+    needed: np.ndarray | None = None,
 ) -> Selections:
-    """Fit every target and null copy on the half-samples with the numbers `subsamples`."""
-    parts = []
+    """Fit every target and null copy on the half-samples with the numbers `subsamples`.
+
+    `needed` may mark the only outputs to fit. It must leave each family one.
+    """
+    parts, needed = [], np.ones(tuned.outputs, bool) if needed is None else needed
     for family in families:
-        for fits, selections in _batches(family, settings, tuned, subsamples):
+        for fits, selections in _batches(family, settings, tuned, subsamples, needed):
             parts.append(selections)
             progress(fits)
     return Selections.merged(parts)
 
 
 def _batches(
-    family: Family, settings: FitSettings, tuned: Tuned, subsamples: np.ndarray
+    family: Family, settings: FitSettings, tuned: Tuned, subsamples: np.ndarray, needed: np.ndarray
 ) -> Iterator[tuple[int, Selections]]:
     regression, places, seed = family.regression, tuned.places(family), settings.seed
     outputs = np.vstack([family.outputs(tuned.targets[p], seed, tuned.nulls[p]) for p in places])
@@ -88,8 +92,10 @@ def _batches(
     )
     halves = [half_sample(regression.rows, seed, n, settings.calibrated) for n in subsamples]
     first, size = first_outputs(tuned.nulls)[places[0]], len(family.sources)
-    for output_of, half_of, solution in regression.fit(family.padded(outputs), alphas, halves):
+    chosen = np.flatnonzero(needed[first : first + len(outputs)])
+    outputs, alphas = family.padded(outputs[chosen]), alphas[chosen]
+    for output_of, half_of, solution in regression.fit(outputs, alphas, halves):
         fits = np.repeat(np.arange(len(output_of)), np.diff(solution.starts))
         fits, features = np.divmod(np.unique(fits * size + solution.features), size)
-        columns = first + output_of[fits], subsamples[half_of[fits]], features
+        columns = first + chosen[output_of[fits]], subsamples[half_of[fits]], features
         yield len(output_of), Selections(*(column.astype(np.int32) for column in columns))

@@ -28,3 +28,12 @@ class Selections:
         """One output's subsamples and features."""
         span = slice(*np.searchsorted(self.output, np.array([output, output + 1], np.int32)))
         return self.subsample[span], self.feature[span]
+
+    def between(self, first: int, end: int) -> "Selections":
+        """Those of the outputs from `first` up to `end`, numbered from zero."""
+        span = slice(*np.searchsorted(self.output, np.array([first, end], np.int32)))
+        return Selections(self.output[span] - first, self.subsample[span], self.feature[span])
+
+    def shifted(self, first: int) -> "Selections":
+        """With the outputs numbered from `first`."""
+        return Selections(self.output + first, self.subsample, self.feature)

@@ -1,0 +1,58 @@
+"""One shard of a link's targets, as the steps tune, fit and score share it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from genopath.network.families import families
+from genopath.network.links import Link
+from genopath.network.reach import path_genes, pool_links, targets_of
+from genopath.network.study import Study
+from genopath.records import load
+from genopath.stats.stability.family import Family
+from genopath.stats.stability.fitting import Tuned
+from genopath.stats.stability.scores import Scores
+from genopath.stats.stability.settings import Cutoff
+from genopath.steps.kept_fits import KeptFits
+from genopath.steps.runner import Settings
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Targets in ascending order, each with its number of null copies."""
+
+    targets: np.ndarray
+    nulls: np.ndarray
+
+    @classmethod
+    def dealt(
+        cls, study: Study, name: str, scores: list[Path], settings: Settings, share: slice
+    ) -> "Shard":
+        """A `share` of the targets of the link `name`, given the `scores` downstream of it."""
+        link, permutations = Link.named(name, study.layers), Cutoff.permutations_of(settings)
+        on_paths = {}
+        if link.follows_paths:
+            shards = [load(path, Scores) for path in scores]
+            pools = pool_links(study.layers, shards, Cutoff.of(settings))
+            on_paths = path_genes(pools, link.target, permutations)
+        pairs = list(targets_of(study, link, permutations, on_paths).items())[share]
+        return cls(*np.array(pairs, np.int64).reshape(-1, 2).T)
+
+    def tuned(
+        self, study: Study, link: str, kept: KeptFits, threads: int = 1
+    ) -> Iterator[tuple[Family, Tuned, int]]:
+        """Each family with its alphas, and the number of its first output in the shard."""
+        nulls, first = dict(zip(self.targets.tolist(), self.nulls.tolist(), strict=True)), 0
+        for family in families(study, Link.named(link, study.layers), self.targets, threads):
+            tuned = kept.tune(family, nulls)
+            yield family, tuned, first
+            first += tuned.outputs
+
+
+@dataclass(frozen=True)
+class ShardFits(Shard):
+    """A shard, and the columns of its selections on some of the subsamples."""
+
+    selections: np.ndarray
