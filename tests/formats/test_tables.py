@@ -20,7 +20,7 @@ from genopath.formats.genotypes import open_genotypes
 from genopath.formats.genotypes.variants import read_markers
 from genopath.formats.pairs import read_groups, read_sample_map
 from genopath.formats.pedigrees import read_pedigree
-from genopath.formats.splitting import split_regular
+from genopath.formats.scanning import split_regular
 from genopath.formats.tables import open_table
 from genopath.formats.traits import read_rois, read_traits
 

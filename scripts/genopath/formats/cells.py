@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from genopath.formats.scanning import plain_numbers, trimmed
+from genopath.formats.scanning import plain_numbers
 
 # "None" is not here: it is a class in "None, Mild, Severe".
 MISSING = ("", ".", "./.", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
@@ -79,7 +79,7 @@ class Notation:
             return values.astype(dtype, copy=False)
 
     def _parse_any(self, cells: pa.Array) -> np.ndarray:
-        cells = trimmed(cells)
+        cells = pc.utf8_trim_whitespace(cells)
         cells = pc.if_else(pc.is_in(cells, pa.array(MISSING + self.missing_values)), None, cells)
         if cells.null_count == len(cells):
             return np.full(len(cells), np.nan)

@@ -1,13 +1,21 @@
-"""Compiled loops over the bytes of many cells, where Arrow's own would take most of the time."""
+"""Compiled loops that split regular rows into cells and parse plain decimals.
+
+pyarrow does all other splitting and parsing. These stay because they are faster, in CPU time per
+cell of a 2 MB block with 1% missing values (pyarrow 27, one core of an AMD EPYC):
+
+    table                      these    split_pattern and cast    pyarrow.csv
+    expression, 540 columns    19 ns    55 ns                     56 ns
+    calls, 540 columns         17 ns    30 ns                     25 ns
+    calls, 50,000 columns      10 ns    29 ns                     369 ns
+"""
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from genopath.jit import exact_kernel
 
 _POWERS_OF_TEN = np.array([float(10**i) for i in range(23)])  # All that a double holds exactly.
-_ZERO, _NINE, _POINT, _MINUS, _PLUS, _E, _NEWLINE = b"09.-+e\n"
+_ZERO, _NINE, _POINT, _MINUS, _PLUS, _E, _NEWLINE, _SPACE = b"09.-+e\n "
 _LOWER_CASE = 0x20
 
 
@@ -20,17 +28,31 @@ def plain_numbers(cells: pa.Array, items: np.ndarray, exact: bool) -> np.ndarray
     return _parse(*_buffers(cells), items, 15 if exact else 19)
 
 
-def surely_distinct(cells: pa.Array) -> bool:
-    """True only if no two cells are the same, and almost always then."""
-    hashes = np.sort(_hash(*_buffers(cells)))
-    return not (cells.null_count or (hashes[1:] == hashes[:-1]).any())
+def split_regular(text: str, separator: str, width: int) -> pa.Array | None:
+    """The cells of `text` and the gaps between them in turn, which spares copying either.
 
-
-def trimmed(cells: pa.Array) -> pa.Array:
-    """The cells without spaces around them. Most columns have none, and are not copied."""
-    # As signed bytes, all that lies outside ASCII is below the space too.
-    has_spaces = (_buffers(cells)[0].view(np.int8) <= ord(" ")).any()
-    return pc.utf8_trim_whitespace(cells) if has_spaces else cells
+    None unless every line has `width` cells and starts with something other than a comment.
+    """
+    if '"' in text:
+        return None
+    data = np.frombuffer((text if text.endswith("\n") else text + "\n").encode(), np.uint8)
+    newlines = np.flatnonzero(data == _NEWLINE)
+    if width * len(newlines) > len(data):
+        return None
+    if separator == " ":
+        offsets = np.flatnonzero(np.diff(data <= _SPACE, prepend=True)).astype(np.int32)
+    else:
+        offsets = _delimit(data, ord(separator), width * len(newlines))
+    if len(offsets) != 2 * width * len(newlines):
+        return None
+    starts, stops = offsets[:: 2 * width], offsets[2 * width - 1 :: 2 * width]
+    if (stops > newlines).any() or (starts[1:] <= newlines[:-1]).any():
+        return None
+    # A row that starts blank may be blank throughout.
+    first = data[starts]
+    if ((first <= _SPACE) | (first == ord(separator)) | (first == ord("#"))).any():
+        return None
+    return pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data))
 
 
 def _buffers(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -85,7 +107,7 @@ def _exponent(sign: int, tens: int, units: int) -> int:
 
 
 @exact_kernel
-def delimit(data: np.ndarray, separator: int, n_cells: int) -> np.ndarray:
+def _delimit(data: np.ndarray, separator: int, n_cells: int) -> np.ndarray:
     """Where each cell starts and stops, or nothing if there are not `n_cells` of them."""
     offsets = np.zeros(2 * n_cells + 3, np.int32)
     cell, most = np.uint64(0), np.uint64(n_cells)
@@ -98,13 +120,3 @@ def delimit(data: np.ndarray, separator: int, n_cells: int) -> np.ndarray:
     for i in range(1, n_cells):
         offsets[2 * i] = offsets[2 * i - 1] + 1
     return offsets[: 2 * n_cells if cell == most else 0]
-
-
-@exact_kernel
-def _hash(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """FNV-1a."""
-    hashes = np.full(len(offsets) - 1, np.uint64(0xCBF29CE484222325))
-    for i in range(len(hashes)):
-        for at in range(offsets[i], offsets[i + 1]):
-            hashes[i] = (hashes[i] ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
-    return hashes

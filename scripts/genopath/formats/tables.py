@@ -11,6 +11,7 @@ from typing import TextIO
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from genopath.errors import UserError
 from genopath.files import WORKBOOKS
@@ -19,8 +20,7 @@ from genopath.formats.cells import Notation, has_decimal_commas, not_a_number
 from genopath.formats.layout import COMMENT_MARKS, SEPARATORS, Record
 from genopath.formats.limits import check_limit
 from genopath.formats.parquet import TypedCells, read_batches
-from genopath.formats.scanning import trimmed
-from genopath.formats.splitting import split_regular
+from genopath.formats.scanning import split_regular
 from genopath.formats.text import PARQUET, composed, extension, lines, open_text, read_line
 
 _BLOCK_CHARACTERS = 1 << 21
@@ -158,7 +158,7 @@ class Block:
 
     def text(self, columns: Sequence[int] | np.ndarray) -> pa.Array:
         """The cells of `columns`, row by row."""
-        return trimmed(self.cells.text(columns))
+        return pc.utf8_trim_whitespace(self.cells.text(columns))
 
     def labels(self, columns: dict[str, int]) -> pa.RecordBatch:
         text = {name: self.text([i]) for name, i in columns.items()}

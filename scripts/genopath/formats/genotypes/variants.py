@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from genopath.errors import UserError
-from genopath.formats.cells import flat
 from genopath.formats.chromosomes import tidy_chromosomes
 from genopath.formats.genotypes.maps import (
     is_bimbam_map,
@@ -18,7 +17,6 @@ from genopath.formats.genotypes.maps import (
 from genopath.formats.genotypes.plink import read_bim, read_pvar
 from genopath.formats.genotypes.source import VARIANT_TYPES
 from genopath.formats.names import examples, find_columns
-from genopath.formats.scanning import surely_distinct
 from genopath.formats.tables import open_table
 from genopath.formats.text import extension
 
@@ -106,9 +104,9 @@ def unique_names(variants: pd.DataFrame) -> pd.Series:
     The alleles are in alphabetical order, so that a name is the same whichever a file counts.
     """
     names = variants["snp"].copy()
-    if surely_distinct(flat(names)):
-        return names
     unclear = names.isna() | names.duplicated(keep=False)
+    if not unclear.any():
+        return names
     parts = variants[unclear].astype("str").fillna("")
     one, two = parts["effect_allele"], parts["other_allele"]
     alleles = [one.where(one < two, two), two.where(one < two, one)]
