@@ -55,11 +55,12 @@ def config(tmp_path):
         ({"network": {"locus_r2": 0.8}}, steps("score") | {"fit/snp_gene"} | LAST),
         ({"seed": 2}, steps("fit score") | {"kept_fits"} | LAST),
         ({"filters": {"min_maf": 0.2}}, steps("fit score") | {"prepare/network", "adjust"} | LAST),
-        ({"rois": "covariates.tsv"}, {"report", "provenance"}),
+        ({"rois": "phenotypes.tsv"}, {"report", "provenance"}),
         ({"results": "elsewhere"}, {"provenance"}),
     ],
 )
 def test_a_setting_changes_the_keys_of_what_depends_on_it(config, settings, expected):
+    edit(config, rois="covariates.tsv")
     before, network = keys(config), configs.read(config)["network"]
     edit(config, **settings | {"network": network | settings.get("network", {})})
 

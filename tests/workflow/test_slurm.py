@@ -96,13 +96,19 @@ def test_the_example_on_slurm_with_conda_gives_the_local_tables(cluster, example
     assert "Error in rule" not in output, "a retry hid a failure"
 
 
-def test_a_cancelled_job_is_retried_with_more_memory_and_the_first_settings(
-    cluster, two_fits, faults
+def test_a_job_that_leaves_the_queue_unseen_is_retried_with_more_memory_and_the_first_settings(
+    cluster, two_fits, faults, tmp_path
 ):
+    squeue = tmp_path / "bin/squeue"
+    squeue.parent.mkdir()
+    real = shutil.which("squeue", path=cluster["PATH"])
+    squeue.write_text(f'#!/bin/sh\n{real} "$@" | sed /CANCELLED/d\n')
+    squeue.chmod(0o755)
+    env = cluster | faults.env | {"PATH": f"{squeue.parent}:{cluster['PATH']}"}
     expected = expected_tables(two_fits)
     faults.hold("part-1")
-    command = [*GENOPATH, "run", two_fits, "--profile", "slurm", *QUICK]
-    with started(command, two_fits.parent, cluster | faults.env) as process:
+    command = [*GENOPATH, "run", two_fits, "paths.tsv", "--profile", "slurm", *QUICK]
+    with started([*command, "--latency-wait", "1"], two_fits.parent, env) as process:
         process.wait_until(faults.is_holding)
         edit(two_fits, seed=2, results="elsewhere")
         execute(["scancel", faults.slurm_job()], two_fits.parent, env=cluster)
