@@ -1,4 +1,4 @@
-"""Realised false discovery rates and power, on simulated cohorts, from the workflow's own steps.
+"""Realised false discovery rates and power, on simulated cohorts, through `find_paths`.
 
     python -m benchmarks.calibration --processes 2
 

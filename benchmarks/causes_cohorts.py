@@ -19,8 +19,8 @@ from genopath.network.causes import local_windows
 from genopath.network.genome import Genome
 from genopath.network.study import Study
 from genopath.seeds import generator
-from genopath.stats.adjust import scaled
 from genopath.stats.null_model import NullModel
+from genopath.stats.transform import scaled
 
 GEUVADIS = Path("/usr/share/doc/qtltools/examples/examples.tar.xz")
 LIVER = Path(__file__).parents[2] / "shared/data/mouse-bxh-liver"
@@ -165,7 +165,7 @@ class Bed:
             "codes": self.study.values("snp")[:, people],
             "covariates": self.study.covariates,
             "relatives": relatives,
-            f"{LAYER}/values": scaled(genes, robust=False),
+            f"{LAYER}/values": scaled(genes),
             "phenotype/values": np.array([trait, trait]),
         }
         if scenario.apart:

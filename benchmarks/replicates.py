@@ -11,11 +11,9 @@ from typing import Any
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 
-from genopath import config
+import genopath
 from genopath.files import atomic
-from genopath.formats.results import read_table
 from genopath.simulate.cohort import Simulation, write_cohort
-from tests.pipeline import run_network
 
 Record = dict[str, Any]
 
@@ -64,11 +62,12 @@ def _save(measure: Callable[..., list[Record]], task: tuple, file: Path) -> None
 def analyse(
     simulation: Simulation, seed: int, network: dict[str, Any], tables: Sequence[str]
 ) -> list[pd.DataFrame]:
-    """Write the cohort's files, run the workflow's steps on them, and read some result tables."""
+    """Run the network analysis in this process, and give the tables with these file names."""
     with tempfile.TemporaryDirectory() as folder:
-        cohort = write_cohort(simulation, Path(folder), {"seed": seed, "network": network})
-        results = run_network(config.load(cohort))
-        return [read_table(results / f"{table}.tsv") for table in tables]
+        cohort = genopath.Cohort.from_config(write_cohort(simulation, Path(folder)))
+        found = genopath.find_paths(cohort, seed=seed, threads=1, **network)
+    edges = {f"edges/{name}": table for name, table in found.edges.items()}
+    return [edges[name] if name in edges else getattr(found, name) for name in tables]
 
 
 def mean_and_error(values: pd.Series, digits: int = 3) -> str:

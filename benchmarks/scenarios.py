@@ -12,7 +12,7 @@ from genopath.seeds import generator
 from genopath.simulate.chains import Background, plant
 from genopath.simulate.cohort import Simulation
 from genopath.simulate.design import Design
-from genopath.simulate.genotypes import DosageMatrix, MadeUpGenotypes
+from genopath.simulate.genotypes import DosageMatrix, MadeUpGenotypes, marker_map
 
 SAMPLES, SNPS, CHROMOSOMES = 400, 1000, 10
 
@@ -29,11 +29,12 @@ SPARSE = Design(
     spread=0.4,
     rois=0,
 )
+NOTHING = replace(SPARSE, chains=0, direct=0, eqtls=0)
 
 
 def null(seed: int) -> Simulation:
     """Nothing is associated."""
-    return plant(_unrelated(seed), replace(SPARSE, chains=0, direct=0, eqtls=0), seed)
+    return plant(_unrelated(seed), NOTHING, seed)
 
 
 def sparse(seed: int) -> Simulation:
@@ -65,12 +66,60 @@ def real_ld(seed: int) -> Simulation:
 
 def populations(seed: int) -> Simulation:
     """Two unlabelled populations (Balding-Nichols, Fst 0.1) explain a fifth of every output."""
-    rng, fst = generator(seed, "populations"), 0.1
+    return _two_populations(seed, 0.1, CHROMOSOMES)
+
+
+def one_chromosome(seed: int) -> Simulation:
+    """As `populations`, but with an Fst of 0.02 and all SNPs on one chromosome."""
+    return _two_populations(seed, 0.02, 1)
+
+
+def candidate_panel(seed: int) -> Simulation:
+    """As `one_chromosome`, but with 200 SNPs in 20 genes that each have six haplotypes."""
+    rng, fst, genes = generator(seed, "candidate_panel"), 0.02, []
     population = rng.integers(2, size=SAMPLES)
-    ancestral, concentration = rng.uniform(0.1, 0.5, (SNPS, 1)), (1 - fst) / fst
-    frequencies = rng.beta(ancestral * concentration, (1 - ancestral) * concentration, (SNPS, 2))
-    genotypes = DosageMatrix.named(rng.binomial(2, frequencies[:, population]), CHROMOSOMES)
+    for _ in range(20):
+        shares = rng.dirichlet(rng.dirichlet([3] * 6) * (1 - fst) / fst, 2)
+        copies = rng.multinomial(2, shares[population])
+        genes.append(rng.permuted([[0, 0, 0, 0, 1, 1]] * 10, axis=1) @ copies.T)
+    genotypes = DosageMatrix.named(np.vstack(genes), 20)
     return plant(genotypes, SPARSE, seed, Background(population[None], 0.2))
+
+
+def sex_linked(seed: int) -> Simulation:
+    """A tenth of the SNPs are on X or Y. Sex is not given, and explains a fifth of every output.
+
+    A male's allele counts once. Nothing is planted, since a SNP on Y all but stands for sex.
+    """
+    rng = generator(seed, "sex_linked")
+    male = rng.random(SAMPLES) < 0.5
+    chrom = marker_map(SNPS, CHROMOSOMES)["chrom"].replace(str(CHROMOSOMES), "X")
+    chrom.iloc[-10:] = "Y"
+    in_females, in_males = 2 * (chrom != "Y").to_numpy(), 2 - chrom.isin(["X", "Y"]).to_numpy()
+    ploidy = np.where(male, in_males[:, None], in_females[:, None])
+    genotypes = DosageMatrix.named(rng.binomial(ploidy, rng.uniform(0.1, 0.5, (SNPS, 1))), 1)
+    genotypes = replace(genotypes, variants=genotypes.variants.assign(chrom=chrom))
+    return plant(genotypes, NOTHING, seed, Background(male[None], 0.2))
+
+
+def skewed_covariate(seed: int) -> Simulation:
+    """A given, log-normal covariate explains 90% of every output."""
+    exposure = generator(seed, "skewed_covariate").lognormal(size=SAMPLES)
+    background = Background(exposure[None], 0.9, pd.DataFrame({"exposure": exposure}))
+    return plant(_unrelated(seed), SPARSE, seed, background)
+
+
+def unequal_variances(seed: int) -> Simulation:
+    """In a given batch of a fifth of the samples, every output has three times the spread."""
+    noisy = generator(seed, "unequal_variances").random(SAMPLES) < 0.2
+    batches = pd.DataFrame({"batch": np.where(noisy, "B", "A")})
+    cohort = plant(_unrelated(seed), SPARSE, seed, Background(noisy[None], 0, batches))
+    spread = np.where(noisy, 3, 1)
+    return replace(
+        cohort,
+        expression=lambda: (genes * spread for genes in cohort.expression()),
+        phenotypes=cohort.phenotypes.mul(spread, axis=0),
+    )
 
 
 def batch(seed: int) -> Simulation:
@@ -98,7 +147,7 @@ def imbalanced(seed: int) -> Simulation:
     return plant(_unrelated(seed, 500), design, seed)
 
 
-def siblings(seed: int) -> Simulation:
+def siblings(seed: int, design: Design = SPARSE) -> Simulation:
     """100 unlabelled families of four siblings. The family explains 30% of every output."""
     rng = generator(seed, "siblings")
     family = np.arange(SAMPLES) // 4
@@ -106,7 +155,12 @@ def siblings(seed: int) -> Simulation:
     parents = rng.random((2, 2, SNPS, SAMPLES // 4)) < frequencies
     dosages = _gametes(parents[0][..., family], rng) + _gametes(parents[1][..., family], rng)
     background = Background(np.eye(SAMPLES // 4)[:, family], 0.3)
-    return plant(DosageMatrix.named(dosages, CHROMOSOMES), SPARSE, seed, background)
+    return plant(DosageMatrix.named(dosages, CHROMOSOMES), design, seed, background)
+
+
+def sibling_cases(seed: int) -> Simulation:
+    """As `siblings`, but the phenotype is a disease that 30% have."""
+    return siblings(seed, replace(SPARSE, binary=("disease",), quantitative=(), case_share=0.3))
 
 
 def f2_cross(seed: int) -> Simulation:
@@ -137,6 +191,15 @@ def _unrelated(seed: int, n_samples: int = SAMPLES) -> MadeUpGenotypes:
     return MadeUpGenotypes(n_samples, SNPS, CHROMOSOMES, seed)
 
 
+def _two_populations(seed: int, fst: float, chromosomes: int) -> Simulation:
+    rng = generator(seed, "populations")
+    population = rng.integers(2, size=SAMPLES)
+    ancestral, concentration = rng.uniform(0.1, 0.5, (SNPS, 1)), (1 - fst) / fst
+    frequencies = rng.beta(ancestral * concentration, (1 - ancestral) * concentration, (SNPS, 2))
+    genotypes = DosageMatrix.named(rng.binomial(2, frequencies[:, population]), chromosomes)
+    return plant(genotypes, SPARSE, seed, Background(population[None], 0.2))
+
+
 def _gametes(parents: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """One meiosis per child, from its parent's 2 x SNPs haplotypes. A chromosome is 1 Morgan."""
     snps_per_chromosome = SNPS // CHROMOSOMES
@@ -153,11 +216,17 @@ SCENARIOS: dict[str, Callable[[int], Simulation]] = {
         polygenic,
         real_ld,
         populations,
+        one_chromosome,
+        candidate_panel,
+        sex_linked,
+        skewed_covariate,
+        unequal_variances,
         batch,
         covariates,
         skewed,
         imbalanced,
         siblings,
+        sibling_cases,
         f2_cross,
     )
 }

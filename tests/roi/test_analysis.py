@@ -121,28 +121,16 @@ def test_snps_get_no_credit_for_ancestry(tmp_path):
     population = np.arange(160) % 2
     calls = rng.binomial(2, rng.uniform(0.1, 0.9, (2, 300))[population])
     tables = frames(calls, 2 * population[:, None] + rng.normal(size=(160, 6)))
-    snps = pd.Index(tables["genotypes"].columns, name="snp")
-    markers = pd.DataFrame({"chrom": np.arange(300) // 50 + 1, "pos": np.arange(300) + 1}, snps)
-    confounded, adjusted = (
-        json.loads((run(tmp_path / name, **tables, **more) / "summary.json").read_bytes())
-        for name, more in {"unplaced": {}, "placed": {"markers": markers}}.items()
-    )
-    assert confounded["best"]["r2"] > 0.2
-    assert any("Skipped the adjustment for ancestry" in line for line in confounded["sentences"])
-    assert adjusted["best"]["r2"] <= 0.01
+    summary = json.loads((run(tmp_path, **tables) / "summary.json").read_bytes())
+    assert set(summary["setting"]["ancestry_axes"]) == {1}
+    assert summary["best"]["r2"] <= 0.01
 
 
 def test_snps_get_no_credit_for_what_twins_share(tmp_path):
     rng, pair = np.random.default_rng(0), np.arange(160) // 2
     values = rng.normal(size=(80, 3))[pair] + 0.3 * rng.normal(size=(160, 3))
     tables = frames(rng.binomial(2, 0.3, (80, 300))[pair], values)
-    snps = pd.Index(tables["genotypes"].columns, name="snp")
-    markers = pd.DataFrame({"chrom": np.arange(300) // 50 + 1, "pos": np.arange(300) + 1}, snps)
-    parted, together = (
-        json.loads((run(tmp_path / name, LARGER, **tables, **more) / "summary.json").read_bytes())
-        for name, more in {"unplaced": {}, "placed": {"markers": markers}}.items()
-    )
-    assert parted["beats_mean"]
+    together = json.loads((run(tmp_path, LARGER, **tables) / "summary.json").read_bytes())
     assert not together["beats_mean"]
     assert together["setting"]["families"] == 80
 

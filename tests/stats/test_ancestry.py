@@ -1,10 +1,16 @@
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks import scenarios
 from genopath.data.store import ALLELE
-from genopath.stats.ancestry import find_ancestry, find_relatives
+from genopath.stats.ancestry import find_ancestry
+from genopath.stats.relatedness import find_structure
+from genopath.stats.relatives import family_numbers
 
+DATA = Path(__file__).parents[3] / "shared/data"
 CHROMOSOMES = np.arange(scenarios.SNPS) * scenarios.CHROMOSOMES // scenarios.SNPS
 EVERYONE = np.arange(scenarios.SAMPLES)
 
@@ -13,27 +19,70 @@ def codes_of(scenario, seed=1):
     return (np.vstack(list(scenario(seed).genotypes.blocks())) * ALLELE).astype(np.uint8)
 
 
-def test_two_populations_give_one_axis_that_also_places_new_samples():
-    codes = codes_of(scenarios.populations)
-    population = scenarios.generator(1, "populations").integers(2, size=scenarios.SAMPLES)
-    (axis,) = find_ancestry(codes, CHROMOSOMES, EVERYONE[:300]).project(codes)
-    assert abs(np.corrcoef(axis[300:], population[300:])[0, 1]) > 0.97
-    assert len(find_relatives(codes, CHROMOSOMES, axis[None])) == 0
+@pytest.mark.parametrize(
+    ("scenario", "stream", "chromosomes", "least"),
+    [
+        (scenarios.populations, "populations", CHROMOSOMES, 0.97),
+        (scenarios.one_chromosome, "populations", 0 * CHROMOSOMES, 0.9),
+        (scenarios.candidate_panel, "candidate_panel", np.full(200, -1), 0.65),
+    ],
+)
+def test_two_populations_give_one_axis_that_also_places_new_samples(
+    scenario, stream, chromosomes, least
+):
+    codes = codes_of(scenario)
+    population = scenarios.generator(1, stream).integers(2, size=scenarios.SAMPLES)
+    ancestry, relatives = find_structure(codes, chromosomes, EVERYONE[:300])
+    (axis,) = ancestry.project(codes)
+    assert abs(np.corrcoef(axis[300:], population[300:])[0, 1]) > least
+    assert len(relatives) == 0
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_cross_has_no_ancestry_to_adjust_its_qtl_away(seed):
-    codes = codes_of(scenarios.f2_cross, seed)
-    assert find_ancestry(codes, CHROMOSOMES, EVERYONE).project(codes).shape == (0, len(EVERYONE))
+def test_a_whole_genome_shows_an_ancestry_too_faint_for_a_panel():
+    rng = np.random.default_rng(0)
+    population = np.arange(200) % 2
+    frequencies = np.clip(rng.normal(0.4, 0.035, (6000, 2)), 0, 1)
+    codes = (rng.binomial(2, frequencies[:, population]) * ALLELE).astype(np.uint8)
+    (axis,) = find_ancestry(codes, np.arange(6000) // 600, np.arange(200)).project(codes)
+    assert abs(np.corrcoef(axis, population)[0, 1]) > 0.85
 
 
-def test_three_chromosomes_are_too_few_to_split():
-    codes = codes_of(scenarios.populations)
-    assert len(find_ancestry(codes, CHROMOSOMES % 3, EVERYONE).loadings) == 0
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("snps", [100, 300, 1000])
+def test_a_cross_has_no_structure_to_adjust_its_qtl_away(seed, snps):
+    codes = codes_of(scenarios.f2_cross, seed)[:snps]
+    ancestry, relatives = find_structure(codes, CHROMOSOMES[:snps], EVERYONE)
+    assert len(ancestry.loadings) == 0
+    assert len(relatives) <= 2
 
 
-def test_most_siblings_are_found_and_nobody_else():
-    pairs = find_relatives(codes_of(scenarios.siblings), CHROMOSOMES, np.empty((0, len(EVERYONE))))
+@pytest.mark.skipif(not DATA.exists(), reason="the real cohorts are not in ../shared")
+@pytest.mark.parametrize("cohort", ["mouse-bxh-liver", "yeast-byxrm", "mouse-bxd-brain"])
+def test_real_crosses_have_no_ancestry(cohort):
+    chrom = pd.read_csv(DATA / cohort / "markers.tsv", sep="\t", index_col=0)["chrom"]
+    calls = pd.read_csv(DATA / cohort / "genotypes.tsv.gz", sep="\t", index_col=0)
+    calls = (calls if calls.index[0] in chrom else calls.T).drop_duplicates()
+    codes = (calls * ALLELE).fillna(1).to_numpy(np.uint8)
+    everyone = np.arange(codes.shape[1])
+    assert not len(find_ancestry(codes, chrom[calls.index].factorize()[0], everyone).loadings)
+
+
+@pytest.mark.parametrize("chromosomes", [CHROMOSOMES, np.full(scenarios.SNPS, -1)])
+def test_siblings_are_relatives_and_not_axes_of_ancestry(chromosomes):
+    ancestry, pairs = find_structure(codes_of(scenarios.siblings), chromosomes, EVERYONE)
+    assert len(ancestry.loadings) == 0
     assert np.all(pairs[:, 0] // 4 == pairs[:, 1] // 4)
-    assert len(pairs) > 0.85 * 600
+    assert len(pairs) > 0.95 * 600
     assert pairs[:, 2].mean() == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_closed_colony_is_one_family():
+    rng = np.random.default_rng(0)
+    haplotypes = rng.random((2, scenarios.SNPS, scenarios.SAMPLES)) < 0.4
+    for _ in range(5):
+        parents = rng.choice(EVERYONE, (2, 20), replace=False)[:, EVERYONE % 20]
+        haplotypes = np.array([scenarios._gametes(haplotypes[..., side], rng) for side in parents])
+    codes = (haplotypes.sum(axis=0) * ALLELE).astype(np.uint8)
+    ancestry, pairs = find_structure(codes, CHROMOSOMES, EVERYONE)
+    assert len(ancestry.loadings) == 0
+    assert not family_numbers(pairs, scenarios.SAMPLES).any()

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from genopath import mapped
 from genopath.data.store import ALLELE
 
 CERTAIN = 0.999
@@ -53,7 +54,7 @@ def male_probability(codes: np.ndarray, chrom: pd.Series) -> np.ndarray:
 def _calls(codes: np.ndarray, chosen: pd.Series) -> np.ndarray:
     """Some of the `chosen` SNPs that are common, as 0, 1, 2 or MISSING."""
     rows = np.flatnonzero(chosen)
-    some = codes[rows[:: len(rows) // (4 * MAX_SNPS) + 1]]
+    some = mapped.take(codes, rows[:: len(rows) // (4 * MAX_SNPS) + 1])
     some = some[some.mean(axis=1) >= 0.1 * ALLELE]
     some = some[:: len(some) // MAX_SNPS + 1]
     return np.where(some & 1, MISSING, np.rint(some / np.float32(ALLELE))).astype(np.int8)

@@ -12,30 +12,35 @@ from genopath.files import atomic, save_json
 from genopath.network.links import PHENOTYPE, SNP
 from genopath.network.study import Study
 from genopath.solvers.features import Groups
-from genopath.stats import adjust
+from genopath.stats.confounders import Confounders, find_confounders
+from genopath.stats.transform import scaled
 
 
 def write_study(store: Store, network: dict[str, Any], out: Path) -> Study:
     """Write the study into the folder `out`. `network` is that section of the config."""
     calibrated = network["preset"] == "default"
     arrays = _groups(store, network["penalty"]) | _windows(store, network["cis_window"])
-    found = adjust.confounders(store, genetic=calibrated)
+    found = find_confounders(store, infer=calibrated)
+    covariates = found.covariates if calibrated else None  # Without them, nothing is transformed.
     arrays |= {
         "covariates": found.covariates,
+        "sex": found.sex,
         "relatives": found.relatives,
         "chromosomes": store.chromosomes,
-        f"{SNP}/measured": np.arange(len(store.samples)) < store.codes.shape[1],
-        f"{PHENOTYPE}/values": adjust.scaled_phenotypes(store, robust=calibrated),
+        f"{SNP}/measured": found.genotyped,
+        f"{PHENOTYPE}/values": _scaled_phenotypes(store, covariates),
     }
     for name, layer in store.layers.items():
-        values = adjust.scaled(layer.values, robust=calibrated)
+        values = scaled(layer.values, covariates)
         arrays[f"{name}/measured"] = ~np.isnan(values).all(axis=0)
         arrays[f"{name}/values"] = np.nan_to_num(values, copy=False)
+        arrays[f"{name}/proxies"] = found.proxies(values, arrays[f"{name}/measured"])
     summary = {
-        "covariates": store.covariates.names,
-        "ancestry_axes": found.ancestry_axes,
+        "calibrated": calibrated,
+        "covariates": store.covariates.names + ["sex (inferred)"] * found.sex_is_inferred,
+        "ancestry_axes": len(found.axes),
         "related_pairs": len(found.relatives),
-        "notes": found.notes,
+        "notes": _notes(found),
     }
     with atomic(out) as folder:
         save_json(summary, folder / "summary.json")
@@ -43,6 +48,27 @@ def write_study(store: Store, network: dict[str, Any], out: Path) -> Study:
             (folder / name).parent.mkdir(exist_ok=True)
             np.save(folder / f"{name}.npy", array)
     return Study(store, out)
+
+
+def _scaled_phenotypes(store: Store, covariates: np.ndarray | None) -> np.ndarray:
+    """Quantities scaled, and classes as they are."""
+    values = np.array(store.phenotypes.values, float)
+    for row, name in enumerate(store.phenotypes.names):
+        if name not in store.classes:
+            values[row] = scaled(values[row : row + 1], covariates)
+    return values
+
+
+def _notes(found: Confounders) -> list[str]:
+    notes = []
+    if found.sex_is_inferred:
+        notes.append("No covariate gives sex, so it was inferred from the genotypes on X and Y.")
+    if len(found.inferred) and (others := np.count_nonzero(~found.genotyped)):
+        notes.append(
+            f"{others} samples have no genotypes. What the genotypes show of sex and ancestry "
+            "was predicted for them from their genes, as far as those show it."
+        )
+    return notes
 
 
 def _groups(store: Store, penalty: str) -> dict[str, np.ndarray]:

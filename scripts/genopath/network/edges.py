@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from genopath.network.families import families
+from genopath.network.batches import batches
 from genopath.network.genome import Genome
 from genopath.network.links import PHENOTYPE, SNP, Link
 from genopath.network.reach import Pools
 from genopath.network.study import Study
-from genopath.stats.association import associate
+from genopath.stats.association import Tests
 
 # An edge joins two nodes. A node is an assay's name, and a feature's number in the study.
 ENDS = ["source_assay", "source", "target_assay", "target"]
@@ -28,20 +28,24 @@ def kept_edges(pools: Pools) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
 
 
-def tested(study: Study, pairs: pd.DataFrame) -> pd.DataFrame:
-    """`pairs`, which has the columns ENDS, with the test of each source alone on its target."""
+def tested(study: Study, pairs: pd.DataFrame, by_sex: bool = False) -> pd.DataFrame:
+    """`pairs`, which has the columns ENDS, with the test of each source alone on its target.
+
+    With `by_sex`, each is also tested for an interaction with sex, where that is known.
+    """
     distinct, parts = pairs[ENDS].drop_duplicates(), []
+    columns = [*Tests._fields, *["sex_interaction_p"] * by_sex]
     for (source, target), some in distinct.groupby(["source_assay", "target_assay"]):
-        link, by_target = Link(source, target), dict(list(some.groupby("target")))
-        testable = np.array([t for t in sorted(by_target) if not study.obstacle(link, t)], int)
-        for family in families(study, link, testable):
-            for feature in family.targets:
-                effect, p_value = associate(
-                    family, feature, by_target[feature]["source"].to_numpy()
-                )
-                parts.append(by_target[feature].assign(effect=effect, p_value=p_value))
+        wanted = {t: edges["source"].to_numpy() for t, edges in some.groupby("target")}
+        for batch in batches(study, Link(source, target), wanted):
+            ends = dict(zip(ENDS, (source, batch.sources, target, batch.target), strict=True))
+            part = pd.DataFrame(ends | batch.association.test(batch.features)._asdict())
+            if by_sex and len(sex := study.array("sex")[:, batch.rows]):
+                tests = [batch.association.interaction(x, sex[0]) for x in batch.features]
+                part["sex_interaction_p"] = tests
+            parts.append(part.reindex(columns=ENDS + columns))
     if not parts:
-        return pairs.assign(effect=np.nan, p_value=np.nan)
+        return pairs.assign(**dict.fromkeys(columns, np.nan))
     return pairs.merge(pd.concat(parts), how="left", on=ENDS).set_index(pairs.index)
 
 

@@ -10,34 +10,39 @@ from genopath.network.links import PHENOTYPE, SNP, Link
 from genopath.network.study import Study
 from genopath.solvers.features import Features, Groups
 from genopath.solvers.regression import Regression
-from genopath.stats.null_model import NullModel
+from genopath.stats.null_model import NullModel, loss_for
 from genopath.stats.relatives import Relatives
-from genopath.stats.stability.family import Family, loss_for
+from genopath.stats.stability.family import Family
 
 
-def null_model(study: Study, rows: np.ndarray) -> NullModel:
-    """The study's covariates and kinship among the samples `rows`."""
-    pairs = study.array("relatives")
-    return NullModel(study.covariates[:, rows], Relatives.of(pairs, rows) if len(pairs) else None)
+def null_model(study: Study, rows: np.ndarray, source: str = SNP) -> NullModel:
+    """The covariates and kinship among the samples `rows`, for fits on the assay `source`."""
+    relatives = Relatives.of(study.array("relatives"), rows)
+    return NullModel(
+        study.covariates_for(source)[:, rows], relatives, not study.summary["calibrated"]
+    )
 
 
 def families(study: Study, link: Link, targets: np.ndarray, threads: int = 1) -> Iterator[Family]:
     """The link's `targets`, in their order, as families."""
     groups = Groups(*(np.array(study.array(f"{link.source}/{part}")) for part in Groups._fields))
     features = Features(study.values(link.source), groups, ALLELE if link.source == SNP else 1)
-    covariates = np.array(study.covariates[:, : features.samples])
+    covariates = np.array(study.covariates_for(link.source)[:, : features.samples])
 
     def family(members: np.ndarray) -> Family:
         rows, classes = study.rows(link, members[0]), study.classes(link.target, members[0])
+        model = null_model(study, rows, link.source)
+        loss = loss_for(classes, related=model.relatives is not None)
         return Family(
             link.name,
             study.assays[link.target],
             members,
-            Regression(features, rows, covariates, *loss_for(classes), threads),
-            null_model(study, rows),
+            Regression(features, rows, covariates, *loss, threads),
+            model,
             np.arange(len(features.values)),
             study.chromosomes if link.source == SNP else None,
             gaussian=link.target != PHENOTYPE,
+            has_classes=classes > 0,
         )
 
     if link.target == PHENOTYPE:

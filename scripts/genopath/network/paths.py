@@ -17,6 +17,7 @@ COLUMNS = [
     *("snp_gene_effect", "gene_phenotype_effect", "snp_phenotype_effect"),
     *DIRECTION_COLUMNS[1:],
     *("layer", "chain"),
+    *("snp_gene_effect_se", "gene_phenotype_effect_se", "snp_phenotype_effect_se"),
 ]
 
 
@@ -28,7 +29,8 @@ def paths_table(
         return pd.DataFrame(columns=COLUMNS)
     paths = pd.DataFrame([_row(genome, edges, chain) for chain in chains])
     paths = tested(genome.study, paths.assign(source_assay=SNP, target_assay=PHENOTYPE))
-    paths = paths.rename(columns={"effect": "snp_phenotype_effect", "p_value": "snp_phenotype_p"})
+    names = {"effect": "effect", "effect_se": "effect_se", "p_value": "p"}
+    paths = paths.rename(columns={old: f"snp_phenotype_{new}" for old, new in names.items()})
     tests = [
         Complete(genome.study, layer, phenotype)
         .directions(*some[["source", "feature"]].to_numpy().T)
@@ -58,7 +60,10 @@ def _row(genome: Genome, edges: pd.DataFrame, chain: Chain) -> dict[str, object]
     layer, feature = genes[-1]
     gene = genome.features(layer).iloc[feature]
     for name, edge in (("snp_gene", chain.edges[0]), ("gene_phenotype", chain.edges[-1])):
-        row |= {f"{name}_{column}": edges.at[edge, column] for column in ("score", "effect")}
+        row |= {
+            f"{name}_{column}": edges.at[edge, column]
+            for column in ("score", "effect", "effect_se")
+        }
     row |= {f"gene_{name}": gene[name] for name in ("symbol", "chrom", "start", "end")}
     return row | {"layer": layer, "feature": feature, "gene": gene["id"]}
 

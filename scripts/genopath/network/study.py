@@ -53,6 +53,12 @@ class Study:
         """What was adjusted for."""
         return json.loads((self.folder / "summary.json").read_bytes())
 
+    def covariates_for(self, source: str) -> np.ndarray:
+        """The covariates of fits on the assay `source`. A layer adds its own proxies."""
+        if source == SNP:
+            return self.covariates
+        return np.vstack([self.covariates, self.array(f"{source}/proxies")])
+
     def values(self, assay: str) -> np.ndarray:
         """Features by samples. SNPs are the store's codes."""
         return self.store.codes if assay == SNP else self.assays[assay].values
@@ -85,7 +91,7 @@ class Study:
     def obstacle(self, link: Link, target: int) -> str:
         """Why `target` cannot be fitted in `link`, or nothing if it can."""
         samples = len(self.rows(link, target))
-        needed = max(MIN_SAMPLES, 2 * (len(self.covariates) + MIN_FREEDOM))
+        needed = max(MIN_SAMPLES, 2 * (len(self.covariates_for(link.source)) + MIN_FREEDOM))
         if samples < needed:
             return f"{samples} samples have both of its tables, and it needs {needed}"
         if (near := self.cis_snps(link, target)) is not None and not len(near):

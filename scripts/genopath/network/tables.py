@@ -24,7 +24,7 @@ def tabulate(study: Study, config: dict[str, Any], scores: Sequence[Scores]) -> 
         config["network"][k] for k in ("top_paths", "min_score", "locus_r2")
     )
     pools = pool_links(study.layers, scores, cutoff)
-    edges = tested(study, kept_edges(pools))
+    edges = tested(study, kept_edges(pools), by_sex=True)
     tables, loci = edge_tables(genome, list(pools), edges, None if cutoff.fdr is None else locus_r2)
     paths = paths_table(genome, edges, best_paths(edges, cutoff.fdr, top, min_score), top)
     direct = edges[(edges["source_assay"] == SNP) & (edges["target_assay"] == PHENOTYPE)]

@@ -7,10 +7,9 @@ import pandas as pd
 
 from genopath.minimums import MIN_SAMPLES
 from genopath.network.direction import Directions, Triples, directions
+from genopath.network.families import null_model
 from genopath.network.links import PHENOTYPE, SNP, Link
 from genopath.network.study import Study
-from genopath.stats.loci import unit_rows
-from genopath.stats.null_model import NullModel
 
 DIRECTION_COLUMNS = [field.name for field in fields(Directions)]
 
@@ -21,10 +20,11 @@ class Complete:
     def __init__(self, study: Study, layer: str, phenotype: int) -> None:
         rows = study.rows(Link(SNP, PHENOTYPE), phenotype)
         self._study, self._layer, self._rows = study, layer, rows[study.measured(layer)[rows]]
-        enough = len(self._rows) >= MIN_SAMPLES + len(study.covariates)
+        enough = len(self._rows) >= MIN_SAMPLES + len(study.covariates_for(layer))
         self.testable = enough and study.classes(PHENOTYPE, phenotype) <= 2
         if self.testable:
-            self._background = NullModel(study.covariates[:, self._rows])
+            values = study.values(PHENOTYPE)[phenotype, self._rows]
+            self._model = null_model(study, self._rows, layer).fitted(values)
             self._phenotype = self._unit(study.values(PHENOTYPE)[[phenotype]])[0]
 
     def triples(self, snps: np.ndarray, genes: np.ndarray) -> Triples:
@@ -37,7 +37,7 @@ class Complete:
             np.einsum("...i,...i", x, y),
             y @ self._phenotype,
             np.broadcast_to(x @ self._phenotype, len(y)),
-            self._background.freedom,
+            self._model.freedom,
         )
 
     def directions(self, snps: np.ndarray, genes: np.ndarray) -> pd.DataFrame:
@@ -51,4 +51,6 @@ class Complete:
         return pd.DataFrame(asdict(tests))
 
     def _unit(self, values: np.ndarray) -> np.ndarray:
-        return unit_rows(self._background.standardised(values[:, self._rows].astype(float)))
+        """Rows whitened by the phenotype's null model, so that products are correlations."""
+        white = self._model.whiten(self._model.standardised(values[:, self._rows].astype(float)))
+        return white / np.maximum(np.linalg.norm(white, axis=1, keepdims=True), 1e-100)

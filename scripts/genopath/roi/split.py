@@ -8,7 +8,7 @@ from scipy import sparse
 from genopath.errors import UserError
 from genopath.roi.data import RoiData
 from genopath.seeds import generator
-from genopath.stats.ancestry import can_split, find_ancestry, find_relatives
+from genopath.stats.relatedness import find_structure
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,8 @@ def split_samples(data: RoiData, folds: int, inner_folds: int, seed: int) -> Spl
     With no `folds`, only the fold of all samples is defined.
     """
     everyone, measured = np.arange(len(data.samples)), data.measured
-    axes, relatives = np.empty((0, len(everyone))), np.empty((0, 3))
-    if can_split(data.chromosomes):
-        axes = find_ancestry(data.genotypes, data.chromosomes, everyone).project(data.genotypes)
-        relatives = find_relatives(data.genotypes, data.chromosomes, axes)
+    ancestry, relatives = find_structure(data.genotypes, data.chromosomes, everyone)
+    axes = ancestry.project(data.genotypes)
     largest = len(measured) // (2 * max(folds, 2 * inner_folds))
     families = number_families(relatives, len(everyone), largest)
     outer = assign_folds(data, measured, families, max(folds, 1), seed, "folds")

@@ -9,7 +9,6 @@ from genopath.data.store import Store
 from genopath.roi.data import ALL, RoiData, samples_needed
 from genopath.roi.methods import THREE_STAGE, wanted_methods
 from genopath.roi.split import Split
-from genopath.stats.ancestry import can_split
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class RoiSetup:
     rois: int
     folds: int
     covariates: list[str]
-    ancestry_axes: list[int] | None  # in each fold; None if there are too few chromosomes to look
+    ancestry_axes: list[int]  # in each fold
     families: int  # of close relatives
     skipped_methods: list[str]
     skipped_rois: list[str]
@@ -56,7 +55,7 @@ class RoiSetup:
             rois=len(data.rois),
             folds=folds,
             covariates=store.covariates.names,
-            ancestry_axes=[split.axes.shape[1]] * folds if can_split(data.chromosomes) else None,
+            ancestry_axes=[split.axes.shape[1]] * folds,
             families=int((np.bincount(split.families[data.measured]) > 1).sum()),
             skipped_methods=[method for method in wanted_methods(groupings) if method not in run],
             skipped_rois=sorted(set(store.rois.names) - set(data.rois)),
@@ -154,12 +153,7 @@ def _describe(setting: RoiSetup) -> list[str]:
     return lines
 
 
-def _ancestry(axes: list[int] | None) -> str:
-    if axes is None:
-        return (
-            "Skipped the adjustment for ancestry and the search for relatives: they need SNPs on "
-            "at least four chromosomes."
-        )
+def _ancestry(axes: list[int]) -> str:
     if not any(axes):
         return "The genotypes show no ancestry axis to adjust for."
     return f"ROIs are adjusted for ancestry (axes: {axes[0]})."

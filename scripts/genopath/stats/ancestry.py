@@ -1,21 +1,23 @@
-"""Ancestry and close relatives, as the genetic likeness that two halves of the genome agree on.
+"""Axes of ancestry: principal components of the genotypes that unlinked loci agree on.
 
-A principal component or a likeness that comes from one stretch of LD shows in one half only. So
-the QTL of a cross, which are such stretches, are left alone.
+A component that comes from one stretch of LD is not ancestry. So the QTL of a cross, which are
+such stretches, and the haplotypes of a single region are left alone.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
-from genopath.data.store import ALLELE
+from genopath import mapped
+from genopath.stats.common_snps import PANEL_SNPS, CommonSnps, can_split, centred, halves
 
-MIN_CHROMOSOMES = 4
-MIN_MAF = 0.05
 MAX_AXES = 20
-ANCESTRY_SNPS = 10_000  # per half, evenly spaced
-RELATIVE_SNPS = 2_500
-MIN_RELATIONSHIP = 0.1  # about first cousins
+HALF_SNPS = 10_000
+MIN_CLUSTERS = 5  # the effective number that must contribute to an axis
+MIN_SHARE = 0.02  # of a cluster's variance, in a component that is kept
+ROUNDS = 3
+EDGE_MARGIN = 1.08  # over the largest eigenvalue that chance gives
 
 
 @dataclass(frozen=True)
@@ -25,91 +27,94 @@ class Ancestry:
     columns: np.ndarray
     means: np.ndarray
     loadings: np.ndarray
+    reliability: np.ndarray  # the estimated share of each axis's variance that is not noise
 
     def project(self, codes: np.ndarray) -> np.ndarray:
         """Axes by samples, for a store's whole matrix of `codes`."""
-        return (self.loadings @ _centred(codes[self.columns], self.means)).astype(float)
+        return self.loadings @ centred(mapped.take(codes, self.columns), self.means)
 
 
-def can_split(chromosomes: np.ndarray) -> bool:
-    """Whether the SNPs lie on enough chromosomes to make two halves."""
-    return len(np.unique(chromosomes[chromosomes >= 0])) >= MIN_CHROMOSOMES
+NO_ANCESTRY = Ancestry(np.empty(0, np.int64), np.empty(0), np.empty((0, 0)), np.empty(0))
 
 
 def find_ancestry(codes: np.ndarray, chromosomes: np.ndarray, rows: np.ndarray) -> Ancestry:
-    """Learn from the samples `rows`. `chromosomes` numbers each SNP's, with -1 for unknown."""
-    halves = [_Half(codes, columns, rows) for columns in _halves(chromosomes, ANCESTRY_SNPS)]
-    count = min([MAX_AXES, len(rows) // 10, *(len(half.columns) for half in halves)])
-    if not halves or not count:
-        return Ancestry(np.empty(0, np.int64), np.empty(0), np.empty((0, 0)))
-    (scores_a, weights_a), (scores_b, weights_b) = (half.components(count) for half in halves)
-    left, correlations, right = np.linalg.svd(scores_a @ scores_b.T)
+    """Learn from the samples `rows`. A SNP's chromosome is a number, -1 if unknown, or SKIPPED."""
+    count = min(MAX_AXES, len(rows) // 10)
+    if not count:
+        return NO_ANCESTRY
+    if can_split(chromosomes) and (chromosomes >= 0).sum() > PANEL_SNPS:
+        first, second = (CommonSnps.of(codes, h, rows) for h in halves(chromosomes, HALF_SNPS))
+        return _from_halves(first, second, count)
+    snps = CommonSnps.panel(codes, chromosomes, rows)
+    return _from_clusters(snps, chromosomes, count)
+
+
+def _from_halves(first: CommonSnps, second: CommonSnps, count: int) -> Ancestry:
+    """The canonical directions on which the leading components of two halves agree."""
+    count, samples = min(count, len(first.columns), len(second.columns)), first.values.shape[1]
+    if not count:
+        return NO_ANCESTRY
+    (weights_a, _, scores_a), (weights_b, _, scores_b) = (
+        _components(half.values, count) for half in (first, second)
+    )
+    left, correlations, right = np.linalg.svd(scores_a @ scores_b.T, full_matrices=False)
     # Two random subspaces that each fill a share s of the space reach a correlation² of 4s(1 − s).
-    share = count / len(rows)
-    real = correlations**2 > 4 * share * (1 - share) + max(0.15, 2.5 / np.sqrt(len(rows)))
-    loadings = np.hstack([left.T[real] @ weights_a, right[real] @ weights_b])
+    share = count / samples
+    real = correlations**2 > 4 * share * (1 - share) + max(0.15, 2.5 / np.sqrt(samples))
+    loadings = left.T[real] @ weights_a * first.scale, right[real] @ weights_b * second.scale
     return Ancestry(
-        np.concatenate([half.columns for half in halves]),
-        np.concatenate([half.means for half in halves]),
-        loadings * np.sqrt(len(rows)) / 2,
+        np.r_[first.columns, second.columns],
+        np.r_[first.means, second.means],
+        np.hstack(loadings) * np.sqrt(samples) / 2,
+        (2 * correlations / (1 + correlations))[real],
     )
 
 
-def find_relatives(codes: np.ndarray, chromosomes: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """Rows of (sample, later sample, coefficient of relationship), beyond the ancestry `axes`."""
-    rows, pairs = np.arange(codes.shape[1]), [np.empty((0, 3))]
-    halves = [_Half(codes, columns, rows) for columns in _halves(chromosomes, RELATIVE_SNPS)]
-    if not halves or not all(len(half.columns) for half in halves):
-        return pairs[0]
-    basis = np.linalg.qr(axes.T)[0]
-    people = [half.values.T - basis @ (basis.T @ half.values.T) for half in halves]
-    people = [p / np.maximum(np.linalg.norm(p, axis=1, keepdims=True), 1e-9) for p in people]
-    # Nearly all pairs are unrelated, so their median gives the spread that chance has.
-    cuts = [max(MIN_RELATIONSHIP, 3.5 * 1.48 * np.median(abs(p[:500] @ p[:500].T))) for p in people]
-    for start in range(0, len(rows), 512):
-        a, b = (p[start : start + 512] @ p[start:].T for p in people)
-        first, second = np.nonzero(np.triu((a > cuts[0]) & (b > cuts[1]), 1))
-        pairs.append(np.c_[first + start, second + start, (a + b)[first, second] / 2])
-    return np.concatenate(pairs)
+def _from_clusters(snps: CommonSnps, chromosomes: np.ndarray, count: int) -> Ancestry:
+    """Components beyond the Marchenko-Pastur edge, once each cluster of LD has been whitened.
+
+    Ancestry itself makes LD. So, as in factor analysis, later rounds find and whiten the clusters
+    in what the axes leave.
+    """
+    samples = snps.values.shape[1]
+    scores = np.empty((0, samples))
+    for _ in range(ROUNDS):
+        rest = replace(snps, values=snps.values - snps.values @ scores.T @ scores)
+        clusters = rest.ld_clusters(chromosomes)
+        if clusters.max(initial=0) + 1 < MIN_CLUSTERS:
+            return NO_ANCESTRY
+        whitener, owner = _whitener(rest.values, clusters)
+        weights, lengths, scores = _components(whitener @ snps.values, count)
+        shares = np.square(weights * lengths[:, None]) @ np.eye(clusters.max() + 1)[owner]
+        ratio = len(owner) / samples
+        real = lengths**2 > EDGE_MARGIN * (1 + np.sqrt(ratio)) ** 2
+        real &= 1 / np.square(shares).sum(axis=1) >= MIN_CLUSTERS
+        if not real.any():
+            return NO_ANCESTRY
+        scores, count = scores[real], real.sum()
+    loadings = weights[real] @ whitener * snps.scale * np.sqrt(samples)
+    return Ancestry(snps.columns, snps.means, loadings, 1 - (1 + ratio) / lengths[real] ** 2)
 
 
-class _Half:
-    """The common SNPs among `columns`, standardised."""
+def _whitener(values: np.ndarray, clusters: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+    """Weights that turn each cluster into its main components, and the cluster of each of those."""
+    samples, order = values.shape[1], np.argsort(clusters, kind="stable")
+    blocks = []
+    for block in np.split(values[order], np.bincount(clusters).cumsum()[:-1]):
+        weights, lengths, _ = _components(block, samples // 10)
+        # The smallest components are mostly single samples' miscalls and recombinations.
+        blocks.append(weights[lengths**2 > MIN_SHARE * min(len(block), 100) * samples])
+    owner = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
+    return sparse.csr_array(sparse.block_diag(blocks))[:, np.argsort(order)], owner
 
-    def __init__(self, codes: np.ndarray, columns: np.ndarray, rows: np.ndarray) -> None:
-        some = codes[columns][:, rows]
-        observed = some & 1 == 0
-        means = np.sum(some, axis=1, where=observed) / np.maximum(observed.sum(axis=1), 1)
-        common = np.minimum(means, 2 * ALLELE - means) >= 2 * ALLELE * MIN_MAF
-        self.columns, self.means = columns[common], means[common]
-        self.scale = 1 / np.sqrt(self.means * (2 * ALLELE - self.means))
-        self.values = _centred(some[common], self.means)
-        self.values *= self.scale[:, None]
 
-    def components(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Orthonormal scores, and the weights on centred codes that give them."""
+def _components(values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Up to `count` singular values, with orthonormal scores = weights @ values."""
+    if min(values.shape) <= 500:
+        left, lengths, scores = np.linalg.svd(values, full_matrices=False)
+    else:
         from sklearn.utils.extmath import randomized_svd  # It takes a second to import.
 
-        weights, lengths, scores = randomized_svd(
-            self.values, count, n_oversamples=30, random_state=0
-        )
-        kept = lengths > 1e-8 * lengths[0]
-        lengths = np.where(kept, lengths, np.inf)
-        return scores * kept[:, None], weights.T * self.scale / lengths[:, None]
-
-
-def _halves(chromosomes: np.ndarray, most: int) -> list[np.ndarray]:
-    """SNPs from two sets of whole chromosomes of like size, or nothing if there are too few."""
-    if not can_split(chromosomes):
-        return []
-    names, sizes = np.unique(chromosomes[chromosomes >= 0], return_counts=True)
-    by_size = names[np.argsort(-sizes, kind="stable")]
-    outer = np.isin(np.arange(len(names)) % 4, (0, 3))
-    halves = [np.flatnonzero(np.isin(chromosomes, by_size[side])) for side in (outer, ~outer)]
-    return [half[:: -(-len(half) // most)] for half in halves]
-
-
-def _centred(codes: np.ndarray, means: np.ndarray) -> np.ndarray:
-    centred = codes - means[:, None]
-    centred[codes & 1 == 1] = 0
-    return centred
+        left, lengths, scores = randomized_svd(values, count, n_oversamples=30, random_state=0)
+    kept = np.flatnonzero(lengths > 1e-8 * lengths.max(initial=0))[:count]
+    return left.T[kept] / lengths[kept, None], lengths[kept], scores[kept]

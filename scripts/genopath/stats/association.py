@@ -1,52 +1,133 @@
-"""Single-feature tests: the size of an edge's effect, and its p-value."""
+"""Tests of one feature at a time under the null model: effects, standard errors and p-values."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, stdtr
 
 from genopath.solvers import losses
-from genopath.solvers.losses import Loss
 from genopath.solvers.problems import fit_covariates
-from genopath.stats.stability.family import Family
+from genopath.stats.null_model import NullModel, loss_for
+
+REFIT_BELOW = 0.01  # A score test's p-value below this is replaced, as it fails with few cases.
 
 
-def associate(family: Family, target: int, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each source's effect on `target` beyond the covariates, and its p-value.
+class Tests(NamedTuple):
+    """An entry per feature, NaN where the covariates explain the feature wholly.
 
-    An effect is per allele or per standard deviation of a gene. It is in the target's standard
-    deviations, or a log odds ratio for two classes, and NaN for more.
+    An effect is per unit of the feature. It is in the target's units, or a log odds ratio for two
+    classes, and NaN for more.
     """
-    features = family.regression.features
-    x = features.values[np.searchsorted(family.sources, sources)][
-        :, family.regression.rows
-    ] / float(features.step)
-    if family.regression.loss == Loss.SQUARED:
-        return _least_squares(family, x, family.values(target))
-    return _likelihood_ratio(family, x, family.values(target))
+
+    effect: np.ndarray
+    effect_se: np.ndarray
+    p_value: np.ndarray
 
 
-def _least_squares(family: Family, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    x, y = family.null_model.adjusted(x), family.null_model.adjusted(y)
-    squares, freedom = np.square(x).sum(axis=1), family.null_model.freedom - 1
-    squares[squares < 1e-12] = np.nan
-    effects = x @ y / squares
-    noise = np.maximum(y @ y - effects**2 * squares, 1e-300) / freedom
-    return effects, 2 * stdtr(freedom, -np.abs(effects) * np.sqrt(squares / noise))
+class Association:
+    """One target with its fitted null model, against which any features can be tested.
+
+    `values` has an entry for each of the model's samples: a quantity if `classes` is 0, and
+    otherwise class numbers.
+    """
+
+    def __init__(self, model: NullModel, values: np.ndarray, classes: int = 0) -> None:
+        self._model, self._values, self._classes = model, values, classes
+        if not classes:
+            self._fitted = model.fitted(values)
+            self._white = self._fitted.whiten(values)
+            self.heritability = self._fitted.heritability
+            return
+        self._scores = self._unrelated = _ClassScores(
+            replace(model, relatives=None), values, classes
+        )
+        if model.relatives:
+            self._scores = _ClassScores(model, values, classes)
+        self.heritability = self._scores.heritability
+
+    def test(self, features: np.ndarray) -> Tests:
+        """Test each row of `features`, which is features by the model's samples."""
+        return self._logistic(features) if self._classes else self._least_squares(features)
+
+    def interaction(self, feature: np.ndarray, modifier: np.ndarray) -> float:
+        """The p-value of `feature` times `modifier`, a covariate, given `feature` itself."""
+        model = replace(self._model, covariates=np.vstack([self._model.covariates, feature]))
+        product = (feature - feature.mean()) * (modifier - modifier.mean())
+        return Association(model, self._values, self._classes).test(product[None]).p_value[0]
+
+    def _least_squares(self, features: np.ndarray) -> Tests:
+        """Generalised least squares with a t-test, which is the mixed model's Wald test."""
+        y, freedom = self._white, self._model.freedom - 1
+        effect, information = _slopes(self._fitted, features, y)
+        noise = np.maximum(y @ y - effect**2 * information, 1e-300) / freedom
+        error = np.sqrt(noise / information)
+        return Tests(effect, error, 2 * stdtr(freedom, -np.abs(effect) / error))
+
+    def _logistic(self, features: np.ndarray) -> Tests:
+        """A score test and a one-step effect, corrected towards the likelihood ratio test's.
+
+        The correction is the factor by which the two differ if kinship is ignored. So without
+        relatives, a small p-value and its effect are exactly those of logistic regression.
+        """
+        effect, information, chi2 = self._scores.test(features)
+        dispersion = self._scores.dispersion / self._unrelated.dispersion
+        chi2, error = chi2 / dispersion, np.sqrt(dispersion / information)
+        small = np.flatnonzero(chdtrc(self._classes - 1, chi2) < REFIT_BELOW)
+        one_step, _, score = self._unrelated.test(features[small])
+        for j, step, statistic in zip(small, one_step, score, strict=True):
+            if statistic > 0.5:  # Nearer to zero the factor is 1, and cannot be computed well.
+                likeliest, ratio = self._likelihood_ratio(features[j])
+                effect[j] *= likeliest / step
+                chi2[j] *= ratio / statistic
+                error[j] = abs(effect[j]) / np.sqrt(chi2[j])
+        if self._classes > 2:
+            effect = error = np.full(len(features), np.nan)
+        return Tests(effect, error, chdtrc(self._classes - 1, chi2))
+
+    def _likelihood_ratio(self, feature: np.ndarray) -> tuple[float, float]:
+        """The maximum likelihood effect and the χ² of one feature, ignoring kinship."""
+        feature = self._model.adjusted(feature)
+        eta, deviance = self._fit(np.vstack([self._model.covariates, feature]))
+        return eta[0] @ feature / (feature @ feature), max(self._null_deviance - deviance, 1e-12)
+
+    @cached_property
+    def _null_deviance(self) -> float:
+        return self._fit(self._model.covariates)[1]
+
+    def _fit(self, covariates: np.ndarray) -> tuple[np.ndarray, float]:
+        (loss, rows), y = loss_for(self._classes), self._values
+        eta = fit_covariates(loss, rows, y, covariates).eta
+        return eta, 2 * len(y) * losses.mean_loss(int(loss), y, eta)
 
 
-def _likelihood_ratio(
-    family: Family, x: np.ndarray, y: np.ndarray
+class _ClassScores:
+    """Quasi-likelihood score tests of each class against the rest, summed as in Pearson's χ²."""
+
+    def __init__(self, model: NullModel, values: np.ndarray, classes: int) -> None:
+        self._fits = []
+        for k in range(classes) if classes > 2 else [1]:
+            fitted, working = model.linearised((values == k).astype(float))
+            weight = np.mean(values != k) if classes > 2 else 1
+            self._fits.append((fitted, fitted.whiten(working), weight))
+        self.dispersion = sum(white @ white for _, white, _ in self._fits) + 1e-300
+        self.heritability = fitted.heritability
+
+    def test(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The last class's one-step effects and their information, and the χ² of all classes."""
+        chi2 = np.zeros(len(features))
+        for fitted, white, weight in self._fits:
+            effect, information = _slopes(fitted, features, white)
+            chi2 += weight * effect**2 * information
+        return effect, information, chi2
+
+
+def _slopes(
+    fitted: NullModel, features: np.ndarray, white: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    loss, rows, null_model = family.regression.loss, family.regression.classes, family.null_model
-    without = losses.mean_loss(
-        int(loss), y, fit_covariates(loss, rows, y, null_model.covariates).eta
-    )
-    effects, p_values = np.full((2, len(x)), np.nan)
-    for j, feature in enumerate(null_model.adjusted(x)):
-        if feature @ feature < 1e-12:
-            continue
-        eta = fit_covariates(loss, rows, y, np.vstack([null_model.covariates, feature])).eta
-        gain = 2 * len(y) * max(without - losses.mean_loss(int(loss), y, eta), 0)
-        p_values[j] = chdtrc(max(rows - 1, 1), gain)
-        if loss == Loss.LOGISTIC:
-            effects[j] = eta[0] @ feature / (feature @ feature)
-    return effects, p_values
+    """xᵀPy / xᵀPx and xᵀPx for each feature x, given the whitened y."""
+    x = fitted.whiten(features)
+    information = np.einsum("ij,ij->i", x, x)
+    information[information < 1e-10] = np.nan
+    return x @ white / information, information

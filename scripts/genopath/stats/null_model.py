@@ -117,6 +117,16 @@ class NullModel:
         return model
 
 
+def loss_for(classes: int, related: bool = False) -> tuple[Loss, int]:
+    """A target's loss and its number of linear predictors. A quantity has no classes.
+
+    Among relatives, two classes are fitted as the mixed model's weighted residuals.
+    """
+    if classes > 2:
+        return Loss.MULTINOMIAL, classes
+    return Loss.LOGISTIC if classes and not related else Loss.SQUARED, 1
+
+
 class Quantity:
     """A quantity as the lasso fits it, Py with unit variance, and null copies treated alike.
 
@@ -180,7 +190,7 @@ def _shrunk_log_odds(values: np.ndarray, background: NullModel, rows: int) -> np
     That is about one unit of deviance per term. A null copy gains it anew when it is fitted, so it
     must not inherit it too.
     """
-    loss = Loss.MULTINOMIAL if rows > 1 else Loss.LOGISTIC
+    loss, _ = loss_for(max(rows, 2))
     full, flat = (
         fit_covariates(loss, rows, values, covariates).eta
         for covariates in (background.covariates, background.covariates[:0])

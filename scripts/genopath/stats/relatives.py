@@ -31,12 +31,17 @@ class Relatives:
         pairs = pairs[np.isin(pairs[:, :2], rows).all(axis=1)]
         if not len(pairs):
             return None
-        first, second = np.searchsorted(rows, pairs[:, :2].T)
-        upper = sparse.csr_array((pairs[:, 2], (first, second)), shape=(len(rows), len(rows)))
-        matrix = upper + upper.T + sparse.eye_array(len(rows))
-        members = by_size(connected_components(upper, directed=False)[1])
-        blocks = ([matrix[family][:, family].toarray() for family in stack] for stack in members)
-        return cls.of_blocks(members, map(np.array, blocks), len(rows))
+        pairs = np.c_[np.searchsorted(rows, pairs[:, :2]), pairs[:, 2]]
+        members, blocks = by_size(family_numbers(pairs, len(rows))), []
+        first, second = pairs[:, :2].T.astype(int)
+        for stack in members:
+            slot = np.full(len(rows), -1)
+            slot[stack.ravel()] = np.arange(stack.size)
+            (family, place), here = np.divmod(slot, stack.shape[1]), slot[first] >= 0
+            upper = np.zeros((*stack.shape, stack.shape[1]))
+            upper[family[first[here]], place[first[here]], place[second[here]]] = pairs[here, 2]
+            blocks.append(upper + upper.mT + np.eye(stack.shape[1]))
+        return cls.of_blocks(members, blocks, len(rows))
 
     @classmethod
     def of_blocks(
@@ -80,6 +85,12 @@ class Relatives:
             grid = np.clip(best + step * np.arange(-reach, reach + 1), 0, MAX_HERITABILITY)
             best = min(np.unique(grid.round(2)), key=lambda h: round(deviance(h), 6))
         return float(best)
+
+
+def family_numbers(pairs: np.ndarray, samples: int) -> np.ndarray:
+    """A number for each sample, which those that `pairs` connect share."""
+    graph = sparse.coo_array((pairs[:, 2], pairs[:, :2].T.astype(int)), shape=(samples, samples))
+    return connected_components(graph, directed=False)[1]
 
 
 def by_size(family: np.ndarray) -> list[np.ndarray]:

@@ -23,6 +23,7 @@ class Family:
     sources: np.ndarray  # the number by which each of the regression's features is reported
     chromosomes: np.ndarray | None = None  # by source. Without them, no loci are formed.
     gaussian: bool = False  # whether normal noise stands for any target's null copies in tuning
+    has_classes: bool = False  # which the loss does not show among relatives
 
     def values(self, target: int) -> np.ndarray:
         """The target in the regression's samples."""
@@ -32,7 +33,7 @@ class Family:
         """The target as it is fitted, then `nulls` null copies, by the regression's samples."""
         regression, values = self.regression, self.values(target)
         output: Quantity | Labels
-        if regression.loss == Loss.SQUARED:
+        if regression.loss == Loss.SQUARED and not self.has_classes:
             output = Quantity(values, self.null_model)
         else:
             output = Labels(values, self.null_model, regression.loss, regression.classes)
@@ -45,10 +46,3 @@ class Family:
         padded = np.zeros((len(outputs), self.regression.covariates.shape[1]))
         padded[:, self.regression.rows] = outputs
         return padded
-
-
-def loss_for(classes: int) -> tuple[Loss, int]:
-    """A target's loss and its number of linear predictors. A quantity has no classes."""
-    if classes > 2:
-        return Loss.MULTINOMIAL, classes
-    return Loss.LOGISTIC if classes else Loss.SQUARED, 1
