@@ -77,7 +77,7 @@ def test_a_label_that_negates_is_the_control(control, case):
     assert case_score(case, control) > case_score(control, case)
 
 
-@pytest.mark.parametrize("slip", ["Male", "Femal", "fe male"])
+@pytest.mark.parametrize("slip", ["Male", "Femal", "fe male", "female."])
 def test_an_abbreviation_or_a_rare_typo_is_a_slip(slip):
     assert slip in find_slip(Counter({"M": 30, "female": 30, slip: 2}))
 

@@ -29,10 +29,14 @@ def test_the_order_of_rows_and_columns_changes_no_byte(example, clean):
 def test_samples_in_only_one_table_are_counted_and_change_nothing(example, clean):
     example.genotypes.loc["G1"] = 2
     example.phenotypes.loc["P1"] = ["other", 1000.0]
-    example.expression["E1"] = 99.0
+    example.expression["E1"] = example.expression["Total"] = 99.0
+    example.phenotypes.loc["Total"] = [None, 1200.0]
     cohort = example.prepare()
     assert contents(cohort) == clean
-    assert dropped(cohort, "samples") == {"in only one table": ["E1", "G1", "P1"]}
+    assert dropped(cohort, "samples") == {
+        "in only one table": ["E1", "G1", "P1"],
+        "a spreadsheet's total": ["Total"],
+    }
 
 
 def test_each_layer_counts_the_samples_that_its_two_tables_share(example):

@@ -29,6 +29,8 @@ from genopath.formats.genotypes import Genotypes
 from genopath.formats.names import examples
 from genopath.minimums import MIN_SAMPLES
 
+_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
+
 
 def _nothing() -> Any:
     return field(default_factory=lambda: Assay([], np.empty((0, 0))))
@@ -181,7 +183,9 @@ def _choose(
             f"keep_samples in the config keeps {kept.sum()} samples.\nKeep at least {MIN_SAMPLES}."
         )
     n_tables = kept * np.sum(list(listed.values()), axis=0)
-    joined = n_tables >= 2
+    is_total = np.array([name.lower() in _TOTALS for name in everyone]) & ~listed["genotypes"]
+    joined = (n_tables >= 2) & ~is_total
+    findings.drop("samples", "a spreadsheet's total", ids[is_total & (n_tables >= 2)])
     gaps = [joined & np.isnan(trait.values) for trait in covariates]
     used = joined & ~np.any(gaps, axis=0)
     findings.drop("samples", "in only one table", ids[n_tables == 1])

@@ -1,6 +1,7 @@
 """What the labels of classes say: which is the case, which are slips, which mean no value."""
 
 import re
+import unicodedata
 from collections import Counter
 from difflib import SequenceMatcher
 from itertools import permutations
@@ -35,13 +36,18 @@ def mean_no_value(labels: list[str]) -> list[str]:
     return [x for x in labels if _NO_VALUE.fullmatch(x) or x == "-" and "+" not in labels]
 
 
+def _letters(label: str) -> str:
+    """Without a full stop, or spaces and hyphens before a word. Those in "1-2" and "A-" stay."""
+    return re.sub(r"[\s_-]+(?=[^\W\d])|[.,;:*]+$", "", unicodedata.normalize("NFKC", label))
+
+
 def find_slip(counts: Counter[str]) -> tuple[str, str] | None:
     """Two labels that seem to be one: a word and its abbreviation, or a word and a rare typo."""
     if not 2 < len(counts) <= 100:
         return None
     for one, other in permutations(sorted(counts), 2):
         a, b = one.casefold(), other.casefold()
-        if a.split() == b.split() or re.sub(r"[ _-]\b", "", a) == re.sub(r"[ _-]\b", "", b) > "9":
+        if _letters(a) == _letters(b):
             return one, other
         if not (a.isalpha() and b.isalpha()) or set(b) <= set("ivx"):  # Stages I and III differ.
             continue

@@ -97,7 +97,8 @@ def _gene_columns(header: list[str], path: Path) -> dict[str, int]:
     if "gene" not in columns:
         columns["gene"] = columns.get("symbol", 0) if 0 in columns.values() else 0
     place = {"chrom", "start", "end"} & columns.keys()
-    if len(place) < 3 and (place or "symbol" not in columns):
+    is_unnamed = any(columns["gene"] == columns[name] for name in place)
+    if is_unnamed or len(place) < 3 and (place or "symbol" not in columns):
         raise UserError(
             f"{path} has the columns {examples(header, 6)}.\n"
             "Name four of them gene, chrom, start and end, or give a .gtf, .gff3 or .bed file."

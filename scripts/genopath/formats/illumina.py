@@ -20,7 +20,7 @@ def read_illumina(table: Table) -> Grid | None:
     header = table.header
     tests = np.flatnonzero([bool(_DETECTION.search(name)) for name in header])
     for suffix in _SUFFIXES:
-        if len(values := np.flatnonzero([bool(re.search(suffix, name)) for name in header])):
+        if len(values := np.flatnonzero([bool(re.search(suffix, name, re.I)) for name in header])):
             break
     else:
         if len(tests) < 2:
@@ -32,7 +32,7 @@ def read_illumina(table: Table) -> Grid | None:
                 "and none is AVG_Beta.\nGive beta values, each followed by its detection p-value."
             )
     written = [header[i] for i in values]
-    samples = [re.sub(suffix, "", name) for name in written]
+    samples = [re.sub(suffix, "", name, flags=re.I) for name in written]
     by_sample = {plain(_DETECTION.split(header[i])[0]): i for i in tests}
     if all(plain(name) in by_sample for name in samples):
         tests = np.array([by_sample[plain(name)] for name in samples])

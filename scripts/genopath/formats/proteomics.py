@@ -28,15 +28,18 @@ _FLAGS = ("reverse", "potentialcontaminant", "contaminant", "onlyidentifiedbysit
 
 def read_maxquant(table: Table) -> Grid | None:
     """None for any other table. See https://cox-labs.github.io/coxdocs/output_tables.html"""
-    header, names = table.header, [plain(name) for name in table.header[:10]]
-    if not (ids := [i for i, name in enumerate(names) if name.endswith("proteinids")]):
+    header = table.header
+    if not re.search("protein.?ids", "\n".join(header), re.I):
+        return None
+    names = [plain(name) for name in header]
+    if not (ids := [names.index(n) for n in ("proteinids", "majorityproteinids") if n in names]):
         return None
     for prefix in _QUANTITIES:
-        if values := [i for i, name in enumerate(header) if re.match(prefix, name)]:
+        if values := [i for i, name in enumerate(header) if re.match(prefix, name, re.I)]:
             break
     else:
         return None
-    labels = {plain(name): i for i, name in enumerate(header) if plain(name) in _FLAGS}
+    labels = {name: i for i, name in enumerate(names) if name in _FLAGS}
     labels |= {"id": ids[0]} | (
         {"symbol": names.index("genenames")} if "genenames" in names else {}
     )
@@ -48,7 +51,7 @@ def read_maxquant(table: Table) -> Grid | None:
         proteins["symbol"] = proteins["symbol"].str.replace(";.*", "", regex=True)
     intensities = grid.values[~flagged]
     intensities[intensities == 0] = np.nan
-    samples = [re.sub(prefix, "", name, count=1) for name in written]
+    samples = [re.sub(prefix, "", name, count=1, flags=re.I) for name in written]
     reason = "a decoy, a contaminant or only identified by site"
     return features_by_samples(
         table.path,
