@@ -124,7 +124,7 @@ properties:
       How to read a column whose values do not say, such as classes that are coded as numbers.
       `ignore` leaves a column out.
     type: object
-    additionalProperties: {enum: [quantity, classes, case_control, ignore]}
+    additionalProperties: {enum: [quantity, classes, case_control, head_size, ignore]}
     propertyNames: {type: string}
     default: {}
     examples: [{batch: classes}]

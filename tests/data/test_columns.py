@@ -108,7 +108,9 @@ def test_check_shows_how_each_covariate_and_roi_was_read(example, capsys):
     rois = pd.DataFrame(
         rng.normal([4e3, 3, 15e5], [300, 0.2, 1e5], (40, 3)), example.covariates.index
     )
-    example.check(rois=rois.set_axis(["hippocampus", "entorhinal", "ST10CV"], axis=1))
+    rois.columns = ["hippocampus", "entorhinal", "ST10CV"]
+    example.stops('column "ST10CV"', "head_size", rois=rois)
+    example.check(rois=rois, column_kinds={"ST10CV": "head_size"})
     printed = capsys.readouterr().out
     for line in [
         "age: quantity from 50 to 89\n",

@@ -158,7 +158,7 @@ def _check_column_kinds(inputs: Inputs, settings: dict[str, Any], findings: Find
         return  # The names may be those of phenotypes, which this analysis does not read.
     kinds = settings.get("column_kinds") or {}
     if "rois" not in inputs.panels and settings.get("rois", "not told"):  # Or those of ROIs.
-        kinds = {name: kind for name, kind in kinds.items() if kind not in ("quantity", "ignore")}
+        kinds = {name: kind for name, kind in kinds.items() if kind in ("classes", "case_control")}
     panels = [panel for panels in inputs.panels.values() for panel in panels]
     names = {name for panel in panels for name in (*panel.names, *panel.ignored)}
     if unknown := set(kinds) - names:

@@ -32,7 +32,7 @@ def choose_features(
     if described := left_out.intersection(panel.names):
         findings.drop(f"columns of {panel.path.name}", "about the samples", described)
         panel = panel.only([name not in described for name in panel.names])
-    if is_roi_table(panel):
+    if is_roi_table(panel, kinds):
         panel = roi_layer(panel, samples, settings, findings)
     if panel.corner is not None and (odd := _odd_columns(panel) - set(kinds)):
         raise UserError(

@@ -53,11 +53,11 @@ def choose_rois(
     return regions
 
 
-def is_roi_table(panel: Panel) -> bool:
+def is_roi_table(panel: Panel, kinds: dict[str, str]) -> bool:
     """Whether a middle layer is a table of brain regions."""
     if panel.form.startswith(FREESURFER):
         return True
-    return len(panel.names) < 10_000 and any(_HEAD_SIZE.fullmatch(plain(n)) for n in panel.names)
+    return len(panel.names) < 10_000 and any(_is_head_size(name, kinds) for name in panel.names)
 
 
 def roi_layer(
@@ -116,21 +116,25 @@ def prepare_rois(panels: list[Panel], samples: list[str], findings: Findings) ->
     return Assay(names, np.array([regions[name] for name in names]))
 
 
+def _is_head_size(name: str, kinds: dict[str, str]) -> bool:
+    return kinds.get(name) == HEAD_SIZE or _HEAD_SIZE.fullmatch(plain(name)) is not None
+
+
 def _regions(panel: Panel, left_out: set[str], kinds: dict[str, str], findings: Findings) -> Panel:
     """Rename head size, and drop what is no region. A zero far from all other values is missing."""
     whole = {name for name in panel.names if _NOT_A_REGION.fullmatch(plain(name))}
-    sizes = {name for name in panel.names if _HEAD_SIZE.fullmatch(plain(name))} or {
-        name
-        for name, row in zip(panel.names, panel.values, strict=True)
-        if name not in whole
-        and _ADULT_HEAD[0] < _median(row) < _ADULT_HEAD[1]
-        and name not in kinds
-    }
+    sizes = {name for name in panel.names if _is_head_size(name, kinds)}
     findings.drop("ROIs", "a measure of the whole head or of the scan's quality", whole | sizes)
     panel = panel.only([name in sizes or name not in whole | left_out for name in panel.names])
     zeros = []
     for name, row in zip(panel.names, panel.values, strict=True):
-        codes = [] if name in kinds else missing_codes(row)
+        if not sizes and name not in kinds and _ADULT_HEAD[0] < _median(row) < _ADULT_HEAD[1]:
+            raise UserError(
+                f'{panel.path}, column "{name}" is as large as a human head in mm³.\nIf it is head '
+                f'size, add to the config: column_kinds: {{"{name}": head_size}}. If not, write '
+                "quantity."
+            )
+        codes = [] if kinds.get(name) == "quantity" else missing_codes(row)
         if codes == [0]:
             row[row == 0] = np.nan
             zeros.append(name)

@@ -17,6 +17,8 @@ def read_long_table(table: Table) -> Grid | None:
     found = find_columns(header, "sample", "feature", "value", "assay_id", "assay_type")
     if len(header) > _MOST_COLUMNS or not {"sample", "feature", "value"} <= found.keys():
         return None
+    if _has_decimals(table, found["feature"]):  # A measurement that is called "protein".
+        return None
     # Other columns without decimals may describe the samples.
     others = {
         f"={name}": i
