@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+PIP_OPTIONS ?=
 
-.PHONY: example test lint docs
+.PHONY: example test lint docs lock
 
 example: $(VENV)/.installed
 	$(BIN)/snakemake --cores all --quiet rules
@@ -25,7 +26,12 @@ lint: $(VENV)/.installed
 docs: $(VENV)/.installed
 	$(BIN)/python -m genopath.config_page > docs/config.md
 
-$(VENV)/.installed: pyproject.toml
+lock: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --upgrade --upgrade-strategy eager --editable '.[dev]'
+	sed -i '/^#/!d' requirements.lock
+	$(BIN)/python -m pip freeze --exclude-editable >> requirements.lock
+
+$(VENV)/.installed: pyproject.toml requirements.lock
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) --editable '.[dev]'
 	touch $@

@@ -28,9 +28,10 @@ GENOPATH = [sys.executable, "-m", "genopath"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 TIMEOUT = 1200
 
-_PROJECT = (
-    "Snakefile Makefile pyproject.toml LICENSE config envs profiles rules scripts slurm workflow"
-)
+_PROJECT = """
+    Snakefile Makefile pyproject.toml requirements.lock LICENSE
+    config envs profiles rules scripts slurm workflow
+"""
 
 
 def require(present: object, what: str) -> None:

@@ -5,12 +5,14 @@ from importlib.metadata import packages_distributions
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
 from genopath import sources
 from genopath.locations import WORKFLOW
 
 ENVS = sorted(path.name for path in (WORKFLOW / "envs").iterdir())
-PINS = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]["dependencies"]
+RANGES = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]["dependencies"]
+LOCK = (WORKFLOW / "requirements.lock").read_text().lower().replace("_", "-").splitlines()
 
 OPTIONAL = {"anndata"}
 # Libraries that are needed without being imported by name.
@@ -38,14 +40,20 @@ def imported():
 
 
 @pytest.mark.parametrize("env", ENVS)
-def test_an_env_has_what_its_steps_import_at_the_packages_versions_and_no_more(env, imported):
+def test_an_env_has_what_its_steps_import_at_the_locked_versions_and_no_more(env, imported):
     names = {pin.split("==")[0] for pin in pins(env)}
     brought = {other for name in imported[env] for other in BROUGHT_BY.get(name, ())}
     assert imported[env] <= names <= imported[env] | brought
-    assert set(pins(env)) <= set(PINS)
+    assert set(pins(env)) <= set(LOCK)
 
 
 @pytest.mark.parametrize("env", ENVS)
 def test_an_env_takes_nothing_from_the_users_default_channels(env):
     channels = yaml.safe_load((WORKFLOW / "envs" / env).read_text())["channels"]
     assert channels == ["conda-forge", "nodefaults"]
+
+
+def test_every_dependency_is_a_range_that_holds_its_locked_version():
+    locked = dict(line.split("==") for line in LOCK if not line.startswith("#"))
+    for needed in map(Requirement, RANGES):
+        assert "==" not in str(needed) and locked[needed.name] in needed.specifier, needed

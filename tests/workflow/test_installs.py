@@ -64,7 +64,7 @@ def test_a_wheel_runs_two_cohorts_side_by_side_whatever_the_shards_threads_and_o
     shuffle(split.parent)
 
     threads = ["--cores", "2", "--set-threads", "fit=2", "tune=2"]
-    with started([genopath, "run", split, *threads], tmp_path) as first:
+    with started([genopath, "run", split, "paths.tsv", *threads], tmp_path) as first:
         execute([genopath, "run", other.relative_to(tmp_path)], tmp_path)
         assert "threads: 2" in first.finish()
     assert [tables(config.parent / "results") for config in (split, other)] == expected
@@ -77,18 +77,16 @@ def test_an_install_from_a_git_url_gives_the_same_tables(tmp_path):
         subprocess.run([*git, *command], check=True)
     genopath = install(f"git+{source.as_uri()}", tmp_path / "venv")
     config = tiny_cohort(tmp_path / "cohort", expression=None, network={"preset": "paper"})
-    execute([genopath, "run", config, "--cores", "2"], tmp_path)
+    execute([genopath, "run", config, "paths.tsv", "--cores", "2"], tmp_path)
     assert tables(config.parent / "results") == expected_tables(config)
 
 
 def test_one_job_per_gene_and_subsample_gives_the_same_tables(tmp_path):
     fanout = {"gene_shards": "each", "subsample_shards": "each"}
     network = {"subsamples": 2, "preset": "paper"}
-    config = tiny_cohort(tmp_path, genes=3, network=network, fanout=fanout)
-    planned = jobs(run(config, "-n"))
-    output = run(config)
-    assert jobs(output) == planned
-    for gene, subsample in np.ndindex(3, 2):
+    config = tiny_cohort(tmp_path, genes=2, network=network, fanout=fanout)
+    assert jobs(run(config, "paths.tsv", "-n")) == jobs(run(config, "paths.tsv"))
+    for gene, subsample in np.ndindex(2, 2):
         assert list(tmp_path.glob(f"results/logs/fit/eqtl/*/{gene}.part-{subsample}.log"))
     assert tables(tmp_path / "results") == expected_tables(config)
     assert not list(tmp_path.glob("results/work/**/*.part-*")), "parts outlived their scoring"

@@ -10,6 +10,7 @@ import numpy
 import pytest
 
 from genopath import config as configs
+from genopath.locations import cache_folder
 from genopath.workflow.plan import Plan
 from tests.workflow.harness import edit, expected_tables, jobs, run, tables, tiny_cohort
 
@@ -20,8 +21,10 @@ EVERYTHING = {"prepare": 1, "adjust": 1} | FITS
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
+    """A cohort that was run with a home folder in which nothing can be made."""
     config = tiny_cohort(tmp_path_factory.mktemp("cohort"))
-    assert jobs(run(config)).items() >= EVERYTHING.items()
+    env = {"HOME": os.devnull, "XDG_CACHE_HOME": "", "GENOPATH_CACHE": str(cache_folder())}
+    assert jobs(run(config, env=env)).items() >= EVERYTHING.items()
     return config
 
 
@@ -56,6 +59,11 @@ def test_every_job_has_a_log_and_a_benchmark(finished):
     logs, benchmarks = list(results.glob("logs/**/*.log")), results.glob("benchmarks/**/*.tsv")
     assert len(logs) == len(list(benchmarks)) == sum(step.jobs for step in steps.values())
     assert all(re.search(r"Done in .* with \d+ MB\n$", log.read_text()) for log in logs)
+
+
+def test_no_job_needs_the_home_folder(finished):
+    for log in finished.parent.glob("results/logs/**/*.log"):
+        assert os.devnull not in log.read_text(), log
 
 
 def test_a_second_run_has_nothing_to_do(finished):

@@ -11,6 +11,7 @@ from genopath.errors import UserError
 from genopath.formats.shapes import shape
 from genopath.workflow import fanout
 from genopath.workflow.catalog import steps_of
+from genopath.workflow.costs import Cost
 from genopath.workflow.sizes import Sizes, measure
 from tests.workflow.harness import require, tiny_cohort
 
@@ -77,6 +78,12 @@ def test_every_gene_of_the_papers_cohort_takes_jobs_of_minutes_within_4_gib():
     assert 120 < fit.core_seconds < 600
     assert fit.mem_mb() < 4096
     assert fit.mem_mb(attempt=2) > fit.mem_mb() and fit.runtime(attempt=2) > fit.runtime()
+
+
+def test_the_smallest_request_covers_compiling_on_a_new_kind_of_node():
+    snakemake_mb, compiling_mb, compiling_minutes = 300, 670, 1.5
+    assert Cost().mem_mb() >= 1.2 * (snakemake_mb + compiling_mb)
+    assert Cost().runtime() >= 5 * compiling_minutes
 
 
 def test_one_phenotype_of_a_biobank_is_split_by_subsample():
