@@ -95,7 +95,7 @@ def _link(config: Config, sizes: Sizes, link: Link, split: Split, scores: list[s
     tuning, fitting = split.tune_seconds / split.shards, split.fit_seconds / split.shards
     cutoff = "fdr" if config["network"]["preset"] == "default" else "threshold"
     unused = _AFTER_FITS - {cutoff} if scores else _AFTER_FITS
-    options = {"link": link.name, "shards": split.shards}
+    options: dict[str, Any] = {"link": link.name, "shards": split.shards}
     options |= _network_settings(config, unused, "seed")
     steps, after = [], ["adjust", "kept_fits", *scores]
     if split.parts > 1:
