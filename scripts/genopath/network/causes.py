@@ -40,7 +40,7 @@ class Causes:
     snp, credible_set, start, end
         The lead, an array of the SNPs that hold 95% of the signal, and the span of their markers.
     p_value, variance_explained
-        Of the lead alone, given the covariates.
+        Of the lead, given the covariates and the other signals' leads.
     candidates
         A list of up to ten (layer, gene): probable causes, then local genes, then the others.
     """

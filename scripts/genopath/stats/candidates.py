@@ -1,25 +1,24 @@
 """The genes of one layer that may be causes of a target, as the model of causes reads them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri
 
+from genopath import mapped
 from genopath.stats.hidden_factors import hidden_factors
 from genopath.stats.instruments import Instruments, choose_instruments
 from genopath.stats.loci import unit_rows
-from genopath.stats.null_model import NullModel
 from genopath.stats.signals import Panel, TargetScan, correlations
 
 MIN_OVERLAP = 30  # degrees of freedom in the samples that have genotypes, the layer and the target
 BACKGROUND_GENES = 4000  # evenly spaced, for the hidden factors
-BLOCK_GENES = 4096
 SHORTLIST = 200  # by each measure of association with the target
 GENES_PER_SNP = 40
 STRONG_Z = 4.0
-EXPECTED_CAUSES = 10
-MAX_PRIOR_ODDS = 0.02
+STEIGER_RATIO = 0.8
+# Equation 5: the prior odds that a gene is a cause, and the eQTL r² at which they are halved.
+EXPECTED_CAUSES, MAX_PRIOR_ODDS, WEAK_R2 = 30, 0.05, 0.1
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Candidate:
     instruments: Instruments
     genetic: np.ndarray
     rest: np.ndarray
-    log_prior: float
+    prior_odds: float
     fellows: int  # the other genes that could equally stand for its unmeasured regulator
 
 
@@ -51,11 +50,13 @@ class LayerScan:
         self.panel, self.layer = panel, layer
         self._eqtl_rows = np.flatnonzero(layer.measured[: panel.codes.shape[1]])
         self._shared_rows = self._eqtl_rows[~np.isnan(target[self._eqtl_rows])]
+        self._plain = panel.covariate_model(self._eqtl_rows)
+        self._shared_model = panel.covariate_model(self._shared_rows)
         self.overlaps = len(self._shared_rows) > MIN_OVERLAP + len(panel.covariates)
         self._target = np.zeros((1, len(target)))
         if self.overlaps:
             rows = self._shared_rows
-            self._target[0, rows] = panel.covariate_model(rows).adjusted(target[rows])
+            self._target[0, rows] = self._shared_model.adjusted(target[rows])
         self._genes = np.flatnonzero(np.arange(len(layer.values)) != layer.target)
 
     def factors(self, signals: np.ndarray) -> np.ndarray:
@@ -84,14 +85,10 @@ class LayerScan:
 
     def expression_z(self, scan: TargetScan) -> np.ndarray:
         """The z-score of every gene but the target; none without samples that have both."""
-        blocks = np.array_split(self._genes, len(self._genes) // BLOCK_GENES + 1)
-        return np.concatenate(
-            [
-                scan.scores(self._whitened(self._values(block, self._shared_rows), scan)).z
-                for block in (blocks if self.overlaps else [])
-            ]
-            or [np.empty(0)]
-        )
+        if not self.overlaps or not len(self._genes):
+            return np.empty(0)
+        blocks = mapped.blocks(self.layer.values, self._genes, self._shared_rows)
+        return np.concatenate([scan.scores(self._whitened(block, scan)).z for _, block in blocks])
 
     def shortlist(self, expression_z: np.ndarray, peaks: np.ndarray) -> np.ndarray:
         """The genes that are associated with the target, or with one of its `peaks` (SNPs).
@@ -99,7 +96,7 @@ class LayerScan:
         No other gene could reach a probability worth reporting.
         """
         rows, values = self._eqtl_rows, self.layer.values
-        probes = self.panel.covariate_model(rows).adjusted(self.panel.genotypes(peaks, rows))
+        probes = self._unit_snps(peaks)
         eqtl_z = correlations(values, rows, probes)[self._genes] * np.sqrt(len(rows))
         chosen = [_largest(z, STRONG_Z, GENES_PER_SNP) for z in eqtl_z.T]
         first, last = self.layer.windows[self._genes].T[..., None]
@@ -116,89 +113,129 @@ class LayerScan:
         self, genes: np.ndarray, scan: TargetScan, factors: np.ndarray, distant: np.ndarray
     ) -> list[Candidate]:
         """Those of `genes` that have instruments, among their local SNPs and the SNPs `distant`."""
+        chosen, fellows = self._valid(
+            self._instruments(genes, factors, distant), genes, scan, factors
+        )
+        if not chosen:
+            return []
+        panel, rows = self.panel, self._eqtl_rows
+        snps = np.unique(np.concatenate([each.snps for each in chosen.values()]))
+        dosages, values = panel.genotypes(snps, rows), self._values(np.array(list(chosen)), rows)
+        model = panel.covariate_model(rows, factors)
+        x, weights = model.adjusted(dosages), np.zeros((len(chosen), len(snps)))
+        for row, y, each in zip(weights, values, chosen.values(), strict=True):
+            own = np.searchsorted(snps, each.snps)
+            row[own] = np.linalg.solve(x[own] @ x[own].T, x[own] @ y)
+
+        genetic = scan.model.whiten(weights @ panel.genotypes(snps, scan.rows))
+        squares, rest = np.vecdot(genetic, genetic), np.zeros_like(genetic)
+        if self.overlaps:
+            shared = np.searchsorted(rows, self._shared_rows)
+            rest = self._whitened((values - weights @ dosages)[:, shared], scan)
+            rest -= genetic * (np.vecdot(rest, genetic) / np.maximum(squares, 1e-12))[:, None]
+        r2 = np.square(weights @ x).mean(axis=1)
+        odds = min(EXPECTED_CAUSES / len(self._genes), MAX_PRIOR_ODDS) * r2 / (r2 + WEAK_R2)
+        return [
+            Candidate(gene, each, genetic[i], rest[i], odds[i] * each.certainty[0], fellows[i])
+            for i, (gene, each) in enumerate(chosen.items())
+            if squares[i] > 1e-6
+        ]
+
+    def eqtl_z(self, genes: np.ndarray, snps: np.ndarray) -> tuple[np.ndarray, int]:
+        """The z-scores of `genes` by `snps` given the covariates, and their degrees of freedom."""
+        x, y = self._unit_snps(snps), self._unit_genes(genes)
+        return y @ x.T * np.sqrt(self._plain.freedom), self._plain.freedom
+
+    def _instruments(
+        self, genes: np.ndarray, factors: np.ndarray, distant: np.ndarray
+    ) -> dict[int, Instruments]:
+        """Choose them given the target, or a gene that reacts to it would borrow its signals."""
         panel, rows = self.panel, self._eqtl_rows
         given = panel.covariate_model(rows, factors, self._target)
-        values = self._values(genes, rows)
         chosen = choose_instruments(
-            given.adjusted(values),
+            given.adjusted(self._values(genes, rows)),
             self.layer.windows[genes],
             distant,
             len(panel.codes),
             lambda snps: given.adjusted(panel.genotypes(snps, rows)),
             given.freedom,
         )
-        model, plain = panel.covariate_model(rows, factors), panel.covariate_model(rows)
-        adjusted, unit = model.adjusted(values), unit_rows(plain.adjusted(values))
-        shared = np.searchsorted(rows, self._shared_rows)
-        prior, found = min(EXPECTED_CAUSES / max(len(self._genes), 1), MAX_PRIOR_ODDS), []
-        for slot, instruments in chosen.items():
-            snps, dosages = instruments.snps, panel.genotypes(instruments.snps, rows)
-            x = model.adjusted(dosages)
-            # Steiger's rule: a SNP that acts through a gene explains more of it than of the target.
-            on_gene = np.abs(unit_rows(x) @ unit_rows(adjusted[slot]))
-            on_target = np.abs(scan.snp_scores(snps).z) / np.sqrt(scan.model.freedom)
-            kept = instruments.local | (on_gene > on_target)
+        return {int(genes[slot]): instruments for slot, instruments in chosen.items()}
+
+    def _valid(
+        self,
+        chosen: dict[int, Instruments],
+        others: np.ndarray,
+        scan: TargetScan,
+        factors: np.ndarray,
+    ) -> tuple[dict[int, Instruments], list[int]]:
+        """Drop the doubtful distant instruments. Also count each gene's fellows among `others`."""
+        valid: dict[int, Instruments] = {}
+        counts: list[int] = []
+        if not chosen:
+            return valid, counts
+        sizes, rows = [len(each.snps) for each in chosen.values()], self._eqtl_rows
+        genes = np.repeat(list(chosen), sizes)
+        snps = np.concatenate([each.snps for each in chosen.values()])
+        model = self.panel.covariate_model(rows, factors)
+        x = unit_rows(model.adjusted(self.panel.genotypes(snps, rows)))
+        on_gene = np.vecdot(x, unit_rows(model.adjusted(self._values(genes, rows))))
+        on_target = scan.snp_scores(snps).z / np.sqrt(scan.model.freedom)
+        # Steiger's rule: a SNP that acts through a gene explains more of it than of the target.
+        upstream = np.abs(on_gene) > STEIGER_RATIO * np.abs(on_target)
+        fellows, close = self._fellows(genes, snps, others)
+        for (gene, each), end, size in zip(chosen.items(), np.cumsum(sizes), sizes, strict=True):
+            own = slice(end - size, end)
+            kept = each.local | upstream[own]
             if not kept.any():
                 continue
-            instruments = instruments.subset(kept)
-            weights = np.linalg.lstsq(x[kept].T, adjusted[slot])[0]
-            genetic = scan.model.whiten(weights @ panel.genotypes(snps[kept], scan.rows))
-            rest = np.zeros(len(scan.rows))
-            if self.overlaps:
-                rest = self._whitened((values[slot] - weights @ dosages[kept])[shared], scan)
-                rest -= genetic * (rest @ genetic) / max(genetic @ genetic, 1e-12)
-            fellows = 0
-            if not instruments.local[0]:
-                first, last = self.layer.windows[genes].T
-                others = (snps[kept][0] < first) | (last <= snps[kept][0])
-                others[slot] = False
-                lead = unit_rows(plain.adjusted(dosages[kept][0]))
-                fellows = _fellows(lead, unit[slot], unit[others], plain.freedom)
-            if genetic @ genetic > 1e-6:
-                log_prior = np.log(prior * instruments.certainty[0])
-                found.append(
-                    Candidate(int(genes[slot]), instruments, genetic, rest, log_prior, fellows)
-                )
-        return found
+            first = np.argmax(kept)
+            kept[first + 1 :] &= (each.local | (fellows[own] == 0))[first + 1 :]
+            valid[gene] = each.subset(kept)
+            # A gene without a position that follows the SNP far more closely may be local to it.
+            count = fellows if self.layer.windows[gene, 0] >= 0 else close
+            counts.append(0 if each.local[first] else int(count[own][first]))
+        return valid, counts
 
-    def eqtl_z(self, gene: int, snps: np.ndarray) -> tuple[np.ndarray, int]:
-        """The z-scores of `snps` against `gene` given the covariates, and their sample size."""
-        rows = self._eqtl_rows
-        model = self.panel.covariate_model(rows)
-        x = unit_rows(model.adjusted(self.panel.genotypes(snps, rows)))
-        y = unit_rows(model.adjusted(self.layer.values[gene, rows].astype(float)))
-        return x @ y * np.sqrt(model.freedom), model.freedom
+    def _fellows(
+        self, genes: np.ndarray, snps: np.ndarray, others: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For pairs of gene and SNP, how many `others` share the SNP through one regulator.
+
+        A fellow follows the SNP, and also the gene's deviations from the SNP, by at least a third
+        of the slope that one regulator would give (equation 11). The second count keeps those
+        whose r² with the SNP is at least half of the gene's.
+        """
+        x, y, rivals = self._unit_snps(snps), self._unit_genes(genes), self._unit_genes(others)
+        on_gene, on_rival = np.vecdot(x, y)[:, None], x @ rivals.T
+        products, spread = y @ rivals.T - on_gene * on_rival, 1 - on_gene**2
+        least = STRONG_Z**2 / self._plain.freedom
+        fellow = (on_rival**2 > least) & (products**2 > least * spread * (1 - on_rival**2))
+        fellow &= products * on_gene * on_rival > spread * on_rival**2 / 3
+        first, last = self.layer.windows[others].T
+        fellow &= (genes[:, None] != others) & ((snps[:, None] < first) | (last <= snps[:, None]))
+        return fellow.sum(axis=1), np.sum(fellow & (on_rival**2 > on_gene**2 / 2), axis=1)
 
     def _values(self, genes: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return self.layer.values[genes][:, rows].astype(float)
+        return mapped.take(self.layer.values, genes, rows).astype(float)
+
+    def _unit_genes(self, genes: np.ndarray) -> np.ndarray:
+        return unit_rows(self._plain.adjusted(self._values(genes, self._eqtl_rows)))
+
+    def _unit_snps(self, snps: np.ndarray) -> np.ndarray:
+        return unit_rows(self._plain.adjusted(self.panel.genotypes(snps, self._eqtl_rows)))
 
     def _whitened(self, shared: np.ndarray, scan: TargetScan) -> np.ndarray:
         """Values in the shared samples, as the scan's model whitens them. Others get the mean."""
         if len(self._shared_rows) == len(scan.rows):
             return scan.model.whiten(shared)
         filled = np.zeros((*shared.shape[:-1], len(scan.rows)))
-        filled[..., np.searchsorted(scan.rows, self._shared_rows)] = self._shared.adjusted(shared)
+        filled[..., np.searchsorted(scan.rows, self._shared_rows)] = self._shared_model.adjusted(
+            shared
+        )
         return scan.model.whiten(filled)
-
-    @cached_property
-    def _shared(self) -> NullModel:
-        return self.panel.covariate_model(self._shared_rows)
 
 
 def _largest(z: np.ndarray, least: float, most: int) -> np.ndarray:
     above = np.flatnonzero(np.abs(z) > least)
     return above[np.argsort(-np.abs(z[above]), kind="stable")[:most]]
-
-
-def _fellows(snp: np.ndarray, gene: np.ndarray, others: np.ndarray, freedom: int) -> int:
-    """How many `others` share the SNP with `gene` through one regulator. All are unit rows.
-
-    Such a gene follows the SNP, and also the gene's deviations from it, by at least a third of the
-    slope that the SNP's effects on the two imply.
-    """
-    on_gene, on_others = snp @ gene, others @ snp
-    rest = gene - on_gene * snp
-    products = others @ rest
-    z = products * np.sqrt(freedom / np.maximum((rest @ rest) * (1 - on_others**2), 1e-12))
-    shares = products * on_gene * on_others > (rest @ rest) * on_others**2 / 3
-    return int(np.sum(shares & (np.abs(z) > STRONG_Z) & (on_others**2 * freedom > STRONG_Z**2)))

@@ -6,22 +6,23 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from genopath import mapped
 from genopath.stats.candidates import Candidate, LayerScan, MiddleLayer
 from genopath.stats.loci import clump
-from genopath.stats.signals import Panel, Signal, TargetScan, find_signals
+from genopath.stats.signals import LOOSE_R2, Panel, Signal, TargetScan, fine_map
 from genopath.stats.single_effects import (
     EmpiricalNull,
     GeneScores,
     Posterior,
+    Scores,
     credible_set,
     fit_single_effects,
     snp_log_bayes_factors,
 )
 
 MIN_PROBABILITY = 0.5  # a gene must exceed this to be called, whatever the other calls
+PLEIOTROPY = 0.5  # the prior odds that an instrument acts by another route, relative to its gene's
 PEAKS, PEAK_SNPS, PEAK_Z, PEAK_R2 = 20, 200, 3.0, 0.5
-# An instrument stands for a signal if they are in tight LD, or in loose LD with nothing left over.
-TIGHT_R2, LOOSE_R2, LEFT_OVER_Z = 0.6, 0.2, 3.0
 NEIGHBOURS = 500  # SNPs on each side of an instrument that may join its credible set
 
 
@@ -51,63 +52,60 @@ def judge_genes(
 ) -> tuple[list[Verdict], list[Signal]]:
     """Verdicts on the shortlisted genes of `layers`, and the target's signals, strongest first.
 
-    `target` has a value for each sample, which is NaN where it is missing.
+    `target` has a value or NaN for each sample. Its values are 0 and 1 if `binary`.
     """
     plain = TargetScan.of(panel, target, binary)
-    signals = find_signals(plain)
-    leads = np.array([signal.lead for signal in signals], int)
+    credible_sets = fine_map(plain)
+    leads = np.array(list(credible_sets), int)
     lead_dosages = np.zeros((len(leads), len(target)))
-    lead_dosages[:, : panel.codes.shape[1]] = panel.codes[leads]
+    lead_dosages[:, : panel.codes.shape[1]] = mapped.take(panel.codes, leads)
 
     scans = [LayerScan(panel, layer, target) for layer in layers]
-    by_layer = [scan.factors(lead_dosages) for scan in scans]
-    shared = [factors for factors, scan in zip(by_layer, scans, strict=True) if scan.overlaps]
-    adjusted = plain.given(*shared)
-    beyond_signals = adjusted.given(lead_dosages)
-    expression_z = [scan.expression_z(beyond_signals) for scan in scans]
+    factors = [scan.factors(lead_dosages) for scan in scans]
+    adjusted = plain.given(
+        *(own for own, scan in zip(factors, scans, strict=True) if scan.overlaps)
+    )
+    expression_z = [scan.expression_z(adjusted.given(lead_dosages)) for scan in scans]
 
     snps = np.union1d(adjusted.top_snps, leads)
-    peaks = np.union1d(_peaks(adjusted, snps), leads)
-    verdicts, candidates = [], []
-    for number, (scan, factors, z) in enumerate(zip(scans, by_layer, expression_z, strict=True)):
-        genes = scan.shortlist(z, peaks)
-        found = scan.candidates(genes, adjusted, factors, snps)
-        candidates += [(number, candidate) for candidate in found]
+    snp_scores = adjusted.snp_scores(snps)
+    peaks = np.union1d(snps[_peaks(snp_scores, panel.chromosomes[snps])], leads)
+    verdicts, candidates, owners = [], [], []
+    for layer, scan in enumerate(scans):
+        genes = scan.shortlist(expression_z[layer], peaks)
+        found = scan.candidates(genes, adjusted, factors[layer], snps)
+        candidates += found
+        owners += [layer] * len(found)
         unjudged = np.setdiff1d(genes, [candidate.gene for candidate in found])
-        verdicts += [Verdict(number, int(gene), "no_instrument") for gene in unjudged]
+        verdicts += [Verdict(layer, int(gene), "no_instrument") for gene in unjudged]
     if not candidates:
-        return verdicts, sorted(signals, key=_strength)
+        return verdicts, plain.signals(credible_sets)
 
     null = EmpiricalNull.of(np.concatenate(expression_z))
-    posterior = _compete(adjusted, snps, [candidate for _, candidate in candidates], null)
-    probabilities = posterior.probability / [1 + candidate.fellows for _, candidate in candidates]
-    for slot in np.argsort(-probabilities, kind="stable"):
-        number, candidate = candidates[slot]
-        if probabilities[slot] > MIN_PROBABILITY:
-            snp = candidate.instruments.snps[:1]
-            if not _stands_for(plain, candidate.instruments.snps, signals).any():
-                signals.append(_instrument_signal(plain, scans[number], candidate.gene, snp[0]))
-    signals.sort(key=_strength)
+    posterior = _compete(adjusted, snps, snp_scores, candidates, null)
+    probabilities = posterior.probability
+    for i in np.argsort(-probabilities, kind="stable")[: np.sum(probabilities > MIN_PROBABILITY)]:
+        own = candidates[i].instruments.snps
+        if not plain.stands_for(own, np.array(list(credible_sets), int)).any():
+            credible_sets[int(own[0])] = _eqtl_set(plain, scans[owners[i]], candidates[i])
+    signals = plain.signals(credible_sets)
 
-    for slot, (number, candidate) in enumerate(candidates):
-        instruments = candidate.instruments
-        carried, shared_signals = _stands_for(plain, instruments.snps, signals), {}
-        for signal in np.flatnonzero(carried.any(axis=0)).tolist():
-            z, samples = scans[number].eqtl_z(candidate.gene, np.array([signals[signal].lead]))
-            local = instruments.local[carried[:, signal]].any()
-            shared_signals[signal] = SharedSignal(local, z[0] ** 2 / samples)
-        verdicts.append(
+    for layer, scan in enumerate(scans):
+        members = np.flatnonzero(np.equal(owners, layer))
+        shared = _shared_signals(plain, scan, [candidates[i] for i in members], signals)
+        verdicts += [
             Verdict(
-                number,
-                candidate.gene,
-                "genetic_and_expression" if scans[number].overlaps else "genetic_only",
-                probabilities[slot],
-                posterior.effect[slot] * adjusted.sd,
-                posterior.effect_se[slot] * adjusted.sd,
-                int(instruments.snps[0]),
-                shared_signals,
+                layer,
+                candidates[i].gene,
+                "genetic_and_expression" if scan.overlaps else "genetic_only",
+                probabilities[i],
+                posterior.effect[i] * adjusted.sd,
+                posterior.effect_se[i] * adjusted.sd,
+                int(candidates[i].instruments.snps[0]),
+                own_signals,
             )
-        )
+            for i, own_signals in zip(members, shared, strict=True)
+        ]
     return verdicts, signals
 
 
@@ -126,56 +124,69 @@ def cause_q_values(probabilities: np.ndarray) -> np.ndarray:
 
 
 def _compete(
-    scan: TargetScan, snps: np.ndarray, candidates: list[Candidate], null: EmpiricalNull
+    scan: TargetScan,
+    snps: np.ndarray,
+    snp_scores: Scores,
+    candidates: list[Candidate],
+    null: EmpiricalNull,
 ) -> Posterior:
-    """Fit the genes against `snps` and against their own instruments (equation 5)."""
-    snps = np.unique(np.concatenate([snps, *(each.instruments.snps for each in candidates)]))
-    prior = np.full(len(snps), np.exp(scan.panel.snp_log_prior))
-    for each in candidates:
-        if each.rest.any():
-            prior[np.searchsorted(snps, each.instruments.snps)] += np.exp(each.log_prior)
+    """Fit the genes against `snps`, and against pleiotropy of their instruments (equation 5)."""
     genetic = np.array([each.genetic for each in candidates])
     rest = np.array([each.rest for each in candidates])
-    genes = GeneScores(
-        scan.scores(genetic),
-        scan.scores(rest),
-        np.linalg.norm(genetic, axis=1),
-        np.linalg.norm(rest, axis=1),
-        np.array([each.log_prior for each in candidates]),
-        null,
-    )
-    return fit_single_effects(scan.snp_scores(snps), np.log(prior), scan.model.freedom, genes)
+    odds = np.array([each.prior_odds for each in candidates])
+    lengths = np.linalg.norm(genetic, axis=1), np.linalg.norm(rest, axis=1)
+    trust = 1 / (1 + np.array([each.fellows for each in candidates]))
+    genes = GeneScores(scan.scores(genetic), scan.scores(rest), *lengths, np.log(odds), trust, null)
+
+    further = np.setdiff1d(np.concatenate([each.instruments.snps for each in candidates]), snps)
+    slots = {snp: slot for slot, snp in enumerate(np.r_[snps, further])}
+    prior, combined = np.full(len(slots), np.exp(scan.panel.snp_log_prior)), []
+    for i in np.flatnonzero(lengths[1]):  # With no rest to tell them apart, the gene is trusted.
+        instruments = candidates[i].instruments
+        prior[[slots[snp] for snp in instruments.snps]] += PLEIOTROPY * odds[i]
+        # Distant eQTL may all act through one regulator, which would move the target without it.
+        if len(instruments.snps) > 1 and not instruments.local.all():
+            combined.append(i)
+    parts = snp_scores, scan.snp_scores(further), scan.scores(genetic[combined])
+    rivals = Scores(np.hstack([p.z for p in parts]), np.vstack([p.roots for p in parts]))
+    log_prior = np.log(np.r_[prior, PLEIOTROPY * odds[combined]])
+    return fit_single_effects(rivals, log_prior, scan.model.freedom, genes)
 
 
-def _peaks(scan: TargetScan, snps: np.ndarray) -> np.ndarray:
-    """The leads of the strongest clumps among `snps`, significant or not."""
-    scores = scan.snp_scores(snps)
+def _peaks(scores: Scores, chromosomes: np.ndarray) -> np.ndarray:
+    """The positions of the SNPs that lead the strongest clumps, significant or not."""
     order = np.argsort(-np.abs(scores.z), kind="stable")[:PEAK_SNPS]
     order = order[np.abs(scores.z[order]) > PEAK_Z]
-    chromosomes = scan.panel.chromosomes[snps[order]]
-    leads = clump(scores.roots[order], chromosomes, np.arange(len(order)), PEAK_R2)
-    return snps[order[np.unique(leads)[:PEAKS]]]
+    leads = clump(scores.roots[order], chromosomes[order], np.arange(len(order)), PEAK_R2)
+    return order[np.unique(leads)[:PEAKS]]
 
 
-def _stands_for(scan: TargetScan, snps: np.ndarray, signals: list[Signal]) -> np.ndarray:
-    """SNPs by signals: whether the SNP accounts for the signal."""
-    leads = np.array([signal.lead for signal in signals], int)
-    own, lead = scan.snp_scores(snps), scan.snp_scores(leads)
-    r = own.roots @ lead.roots.T
-    left_over = np.abs(lead.z - r * own.z[:, None]) / np.sqrt(np.maximum(1 - r**2, 1e-12))
-    return (r**2 >= TIGHT_R2) | ((r**2 >= LOOSE_R2) & (left_over < LEFT_OVER_Z))
-
-
-def _instrument_signal(scan: TargetScan, layer: LayerScan, gene: int, snp: int) -> Signal:
-    """The signal of a cause that the target alone is too weak to show, mapped by its eQTL."""
-    chromosomes = scan.panel.chromosomes
+def _eqtl_set(scan: TargetScan, layer: LayerScan, cause: Candidate) -> np.ndarray:
+    """The credible set of a cause's eQTL, for a signal that the target alone is too weak to map."""
+    chromosomes, snp = scan.panel.chromosomes, cause.instruments.snps[0]
     near = np.arange(max(snp - NEIGHBOURS, 0), min(snp + NEIGHBOURS + 1, len(chromosomes)))
     near = near[chromosomes[near] == chromosomes[snp]]
     roots = scan.snp_scores(near).roots
-    near = near[(roots @ roots[np.searchsorted(near, snp)]) ** 2 >= LOOSE_R2]
-    weights = softmax(snp_log_bayes_factors(*layer.eqtl_z(gene, near)))
-    return scan.signal(int(snp), np.union1d(near[credible_set(weights)], [snp]))
+    near = np.union1d(near[(roots @ roots[np.searchsorted(near, snp)]) ** 2 >= LOOSE_R2], [snp])
+    z, freedom = layer.eqtl_z(np.array([cause.gene]), near)
+    return np.union1d(near[credible_set(softmax(snp_log_bayes_factors(z[0], freedom)))], [snp])
 
 
-def _strength(signal: Signal) -> tuple[float, int]:
-    return -signal.variance_explained, signal.lead
+def _shared_signals(
+    scan: TargetScan, layer: LayerScan, candidates: list[Candidate], signals: list[Signal]
+) -> list[dict[int, SharedSignal]]:
+    """For each of the layer's `candidates`, the signals that its instruments stand for."""
+    if not candidates:
+        return []
+    leads = np.array([signal.lead for signal in signals], int)
+    instruments = [each.instruments for each in candidates]
+    stands = scan.stands_for(np.concatenate([each.snps for each in instruments]), leads)
+    by_gene = np.split(stands, np.cumsum([len(each.snps) for each in instruments])[:-1])
+    z, freedom = layer.eqtl_z(np.array([each.gene for each in candidates]), leads)
+    return [
+        {
+            int(signal): SharedSignal(each.local[own[:, signal]].any(), strengths[signal])
+            for signal in np.flatnonzero(own.any(axis=0))
+        }
+        for each, own, strengths in zip(instruments, by_gene, z**2 / freedom, strict=True)
+    ]

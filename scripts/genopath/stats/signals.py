@@ -6,14 +6,16 @@ from functools import cached_property
 import numpy as np
 from scipy.special import stdtr
 
+from genopath import mapped
 from genopath.stats.loci import unit_rows
 from genopath.stats.null_model import NullModel
 from genopath.stats.relatives import Relatives
 from genopath.stats.single_effects import Scores, fit_single_effects
 
-TOP_SNPS = 2000  # the SNPs that enter a model; in a larger panel the others are far from any signal
+TOP_SNPS = 1500  # the SNPs that enter a model; in a larger panel the others are far from any signal
 MIN_SIGNAL_PROBABILITY = 0.9
-BLOCK_CELLS = 2**21
+# A SNP stands for a signal if they are in tight LD, or in loose LD with nothing left over.
+TIGHT_R2, LOOSE_R2, LEFT_OVER_Z = 0.6, 0.2, 3.0
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ class Panel:
         return -np.log(max(len(self.codes), 100))
 
     def genotypes(self, snps: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return self.codes[snps][:, rows].astype(float)
+        """The codes of `snps` in the samples `rows`, as floats."""
+        return mapped.take(self.codes, snps, rows).astype(float)
 
     def covariate_model(self, rows: np.ndarray, *terms: np.ndarray) -> NullModel:
         """For the samples `rows`, with further `terms` by samples, and without kinship."""
@@ -40,7 +43,7 @@ class Panel:
 
 @dataclass(frozen=True)
 class Signal:
-    """`p_value` and `variance_explained` are those of the lead SNP alone, given the covariates."""
+    """`p_value` and `variance_explained` are the lead's, given the covariates and other leads."""
 
     lead: int
     credible_set: np.ndarray
@@ -88,6 +91,7 @@ class TargetScan:
         return Scores(roots @ self._target, roots)
 
     def snp_scores(self, snps: np.ndarray) -> Scores:
+        """For rows of the panel's codes."""
         return self.scores(self.model.whiten(self.panel.genotypes(snps, self.rows)))
 
     @cached_property
@@ -98,35 +102,43 @@ class TargetScan:
         r = correlations(self.panel.codes, self.rows, self.model.weighted(self._target)[None])[:, 0]
         return np.sort(np.argsort(-np.abs(r), kind="stable")[:TOP_SNPS])
 
-    def signal(self, lead: int, credible_set: np.ndarray) -> Signal:
-        freedom = self.model.freedom
-        r2 = min(self.snp_scores(np.array([lead])).z[0] ** 2 / freedom, 1 - 1e-12)
-        p_value = 2 * stdtr(freedom - 1, -np.sqrt((freedom - 1) * r2 / (1 - r2)))
-        return Signal(lead, credible_set, float(p_value), float(r2))
+    def stands_for(self, snps: np.ndarray, leads: np.ndarray) -> np.ndarray:
+        """SNPs by leads: whether the SNP accounts for the lead's association with the target."""
+        own, lead = self.snp_scores(snps), self.snp_scores(leads)
+        r = own.roots @ lead.roots.T
+        left_over = np.abs(lead.z - r * own.z[:, None]) / np.sqrt(np.maximum(1 - r**2, 1e-12))
+        return (r**2 >= TIGHT_R2) | ((r**2 >= LOOSE_R2) & (left_over < LEFT_OVER_Z))
+
+    def signals(self, credible_sets: dict[int, np.ndarray]) -> list[Signal]:
+        """Test the leads, which are the keys, in one regression. The strongest comes first."""
+        scores = self.snp_scores(np.array(list(credible_sets), int))
+        inverse = np.linalg.inv(scores.roots @ scores.roots.T + 1e-9 * np.eye(len(scores.z)))
+        sizes, samples = inverse @ scores.z, self.model.freedom
+        shares = sizes**2 / np.diag(inverse) / samples
+        left, freedom = max(1 - sizes @ scores.z / samples, 1e-12), max(samples - len(sizes), 1)
+        p_values = 2 * stdtr(freedom, -np.sqrt(freedom * shares / left))
+        signals = map(Signal, credible_sets, credible_sets.values(), p_values, shares)
+        return sorted(signals, key=lambda signal: (-signal.variance_explained, signal.lead))
 
 
-def find_signals(scan: TargetScan) -> list[Signal]:
-    """The single effects that are at least MIN_SIGNAL_PROBABILITY likely to be real."""
+def fine_map(scan: TargetScan) -> dict[int, np.ndarray]:
+    """The lead and credible set of each effect that reaches MIN_SIGNAL_PROBABILITY."""
     snps = scan.top_snps
     prior = np.full(len(snps), scan.panel.snp_log_prior)
-    return [
-        scan.signal(int(snps[effect.lead]), snps[effect.credible_set()])
+    return {
+        int(snps[effect.lead]): snps[effect.credible_set()]
         for effect in fit_single_effects(scan.snp_scores(snps), prior, scan.model.freedom).effects
         if effect.probabilities.sum() >= MIN_SIGNAL_PROBABILITY
-    ]
+    }
 
 
 def correlations(values: np.ndarray, rows: np.ndarray, probes: np.ndarray) -> np.ndarray:
     """Each row of `values` with each of `probes`, in the samples `rows`, in single precision."""
-    weights = np.zeros((values.shape[1], len(probes)), np.float32)
-    weights[rows] = unit_rows(probes).T
-    used = np.zeros(values.shape[1], np.float32)
-    used[rows] = 1
-    result, step = np.empty((len(values), len(probes)), np.float32), BLOCK_CELLS // len(used) + 1
-    for start in range(0, len(values), step):
-        block = values[start : start + step].astype(np.float32)
-        block -= (block @ used / len(rows))[:, None]
-        products = block @ weights
-        lengths = np.sqrt(np.square(block, out=block) @ used)
-        result[start : start + step] = products / np.where(lengths > 1e-2, lengths, np.inf)[:, None]
+    weights = unit_rows(probes).T.astype(np.float32)
+    result = np.empty((len(values), len(probes)), np.float32)
+    for where, stored in mapped.blocks(values, None, rows):
+        block = stored.astype(np.float32, copy=False)
+        block -= block.mean(axis=1, keepdims=True)
+        lengths = np.sqrt(np.vecdot(block, block))[:, None]
+        result[where] = block @ weights / np.where(lengths > 1e-2, lengths, np.inf)
     return result

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
-# An effect's prior is an equal mixture of normals, in residual SDs per SD of a gene or SNP.
-EFFECT_SDS = np.array([0.12, 0.25, 0.5, 1.0])
+# An effect's prior is a mixture of normals, in residual SDs per SD of a gene or SNP.
+EFFECT_SDS = np.array([0.12, 0.25, 0.5, 1.2])
+EFFECT_WEIGHTS = np.array([0.2, 0.4, 0.37, 0.03])
 # The share of a gene's non-genetic part that acts, the remainder being noise of the assay.
 RELIABILITIES = np.array([0.4, 0.6, 0.8, 1.0])
 NULL_SDS = np.array([1.0, 1.4, 2.0, 3.0, 5.0, 9.0])
@@ -69,6 +70,7 @@ class GeneScores:
     genetic_length: np.ndarray
     rest_length: np.ndarray
     log_prior: np.ndarray
+    trust: np.ndarray  # the chance that a gene that fits an effect is no proxy for another
     null: EmpiricalNull
 
 
@@ -102,7 +104,7 @@ def credible_set(weights: np.ndarray) -> np.ndarray:
 
 def snp_log_bayes_factors(z: np.ndarray, samples: float) -> np.ndarray:
     """For SNPs with z-scores r√n in n `samples` (equation 4)."""
-    return _log_sum(_regression(z, np.sqrt([samples]), samples)[0], 1) - np.log(len(EFFECT_SDS))
+    return _log_sum(_regression(z, np.sqrt([samples]), samples)[0], 1)
 
 
 def fit_single_effects(
@@ -125,7 +127,7 @@ def fit_single_effects(
             break
 
     spare, first_gene = model.odds(leads), len(snps.z)
-    effects, shares = [], [expit(spare.log_odds[first_gene:])]
+    effects, shares = [], [spare.gene_shares()]
     choices = [spare]
     for lead in leads:
         odds = model.odds([other for other in leads if other is not lead])
@@ -142,7 +144,7 @@ def fit_single_effects(
     where = np.argmax(shares, axis=0), np.arange(len(shares[0]))
     return Posterior(
         effects,
-        1 - np.prod(1 - np.array(shares), axis=0),
+        (1 - np.prod(1 - np.array(shares), axis=0)) * (genes.trust if genes else 1),
         np.array([odds.effect for odds in choices])[where],
         np.array([odds.effect_se for odds in choices])[where],
     )
@@ -208,7 +210,7 @@ class _Odds:
         self._rest_size = np.sum(weights * size * ratio, axes)
         self.effect = first * self._sd / genes.genetic_length
         self.effect_se = np.sqrt(second - first**2) * self._sd / genes.genetic_length
-        return total - np.log(len(EFFECT_SDS) * len(RELIABILITIES))
+        return total - np.log(len(RELIABILITIES))
 
     def best(self, others: list[_Lead]) -> list[_Lead]:
         """The likeliest feature at its posterior mean, or none if no effect is likelier."""
@@ -217,22 +219,31 @@ class _Odds:
         top = np.argsort(-log_odds, kind="stable")[:CONTENDERS]
         roots = self._model.genetic_roots[top]
         odds = np.exp(np.minimum(log_odds[top], 50))
-        likely = top[:LEADS_TRIED][((roots[:LEADS_TRIED] @ roots.T) ** 2 > LOCUS_R2) @ odds > 1]
-        if not len(likely):
+        loci = ((roots[:LEADS_TRIED] @ roots.T) ** 2 > LOCUS_R2) @ odds
+        if not np.any(loci > 1):
             return []
-        feature = int(likely[0])
+        choice = np.argmax(loci > 1)
+        feature = int(top[choice])
         gene = feature - len(snps.z)
         if genes is None or gene < 0:
             z, samples = self._snp_z[feature : feature + 1], self._model.samples
             log_factors, shrink, _ = _regression(z, np.sqrt([samples]), samples)
             terms = [(snps, feature, z[0] * self._sd * (softmax(log_factors) * shrink).sum())]
         else:
-            terms = [
-                (genes.genetic, gene, self.effect[gene] * genes.genetic_length[gene]),
-                (genes.rest, gene, self._rest_size[gene] * self._sd),
-            ]
+            terms = [(genes.genetic, gene, self.effect[gene] * genes.genetic_length[gene])]
+            # Conditioning on a gene that is no cause would tie its own causes to the target.
+            if genes.trust[gene] * odds[choice] / (1 + loci[choice]) > 0.5:
+                terms.append((genes.rest, gene, self._rest_size[gene] * self._sd))
         fitted = np.sum([size * scores.roots[row] for scores, row, size in terms], axis=0)
         return [_Lead(feature, fitted, sum(size * scores.z[row] for scores, row, size in terms))]
+
+    def gene_shares(self) -> np.ndarray:
+        """Each gene's probability of being one more effect, against the features in LD with it."""
+        odds, roots = np.exp(np.minimum(self.log_odds, 50)), self._model.genetic_roots
+        own = odds[len(self._snp_z) :]
+        total, likely = own.copy(), np.flatnonzero(own > 1e-3)
+        total[likely] = ((roots[len(self._snp_z) + likely] @ roots.T) ** 2 > LOCUS_R2) @ odds
+        return own / (1 + np.maximum(total, own))
 
     def screened(self, shares: np.ndarray) -> np.ndarray:
         """Genes' shares of one effect, moved towards the gene that explains the others' z-scores.
@@ -248,19 +259,19 @@ class _Odds:
         partial = genes.null.log_density((z - r * own) / np.sqrt(spread))
         gains = partial - genes.null.log_density(z)
         np.fill_diagonal(gains, 0)
-        moved = shares.copy()
-        moved[rivals] = shares[rivals].sum() * softmax(np.log(shares[rivals]) + gains.sum(axis=1))
+        moved, weights = shares.copy(), shares[rivals] / shares.max()
+        moved[rivals] = shares[rivals].sum() * softmax(np.log(shares[rivals]) + gains @ weights)
         return moved
 
 
 def _regression(
     z: np.ndarray, length: np.ndarray, samples: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """By variable and effect SD: log Bayes factor, shrinkage, and share of variance left."""
+    """By variable and effect SD: weighted log Bayes factor, shrinkage and variance left."""
     prior = np.square(length[:, None] * EFFECT_SDS)
     shrink = prior / (1 + prior)
     left = 1 - shrink * np.minimum(z[:, None] ** 2 / samples, 1)
-    return -0.5 * (np.log1p(prior) + samples * np.log(left)), shrink, left
+    return np.log(EFFECT_WEIGHTS) - 0.5 * (np.log1p(prior) + samples * np.log(left)), shrink, left
 
 
 def _log_normal(z: np.ndarray, variance: np.ndarray) -> np.ndarray:
