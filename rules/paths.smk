@@ -1,13 +1,37 @@
-# From scores to the network's tables.
+# The model of causes, and the network's tables.
+
+
+rule causes:
+    """Judge which genes are causes of each phenotype, or of each gene that reaches one."""
+    input:
+        **STUDY,
+        downstream=steps.downstream("causes/{assay}"),
+    output:
+        causes=steps.folder("causes/{assay}") / "{shard}.json",
+    log:
+        LOGS / "causes/{assay}/{key}/{shard}.log",
+    benchmark:
+        BENCHMARKS / "causes/{assay}/{key}/{shard}.tsv"
+    conda:
+        "../envs/causes.yaml"
+    resources:
+        **steps.resources("causes/{assay}"),
+    params:
+        step=steps.command("causes/{assay}"),
+    shell:
+        "{params.step} --cohort {input.cohort:q} --adjusted {input.adjusted:q}"
+        " --downstream {input.downstream:q} --shard {wildcards.shard}"
+        " --out {output.causes:q} 2> {log:q}"
 
 
 rule paths:
     """Keep the edges that pass, and rank the paths through them."""
     input:
         **STUDY,
-        scores=steps.scores(),
+        scores=steps.shards("score"),
+        causes=steps.shards("causes"),
     output:
-        steps.results("paths", Network="paths.tsv mediators.tsv"),
+        steps.results("paths", Network="causes.tsv signals.tsv paths.tsv mediators.tsv"),
     log:
         LOGS / "paths.log",
     benchmark:
@@ -22,4 +46,5 @@ rule paths:
         results=RESULTS,
     shell:
         "{params.step} --cohort {input.cohort:q} --adjusted {input.adjusted:q}"
-        " --scores {input.scores:q} --results {params.results:q} 2> {log:q}"
+        " --scores {input.scores:q} --causes {input.causes:q}"
+        " --results {params.results:q} 2> {log:q}"

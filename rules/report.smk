@@ -9,7 +9,7 @@ rule report:
         tables=steps.results_before("report"),
         network_cohort=steps.folder("prepare/network") if HAS_NETWORK else [],
         adjusted=steps.folder("adjust") if HAS_NETWORK else [],
-        scores=steps.scores(["score/snp_phenotype"]),
+        scores=steps.shards("score", ["score/snp_phenotype"]),
         roi_cohort=steps.folder("prepare/roi") if "roi" in session.analyses else [],
     output:
         steps.results("report", Report="report.html"),

@@ -6,6 +6,7 @@ KEPT = steps.folder("kept_fits")
 
 wildcard_constraints:
     link=r"[^/]+",
+    assay=r"[^/]+",
     shard=r"\d+",
     part=r"\d+",
 
@@ -34,7 +35,7 @@ rule tune:
     """Choose the penalty's strength for each target of a shard that is fitted in parts."""
     input:
         **STUDY,
-        scores=steps.scores_before("tune/{link}"),
+        downstream=steps.downstream("tune/{link}"),
     output:
         tuned=steps.folder("tune/{link}") / "{shard}.npz",
     log:
@@ -51,7 +52,7 @@ rule tune:
         kept=KEPT,
     shell:
         "{params.step} --cohort {input.cohort:q} --adjusted {input.adjusted:q}"
-        " --kept {params.kept:q} --scores {input.scores:q} --shard {wildcards.shard}"
+        " --kept {params.kept:q} --downstream {input.downstream:q} --shard {wildcards.shard}"
         " --threads {threads} --out {output.tuned:q} 2> {log:q}"
 
 
@@ -59,7 +60,7 @@ rule fit:
     """Fit a shard's targets on one part of the half-samples, but for the fits that are kept."""
     input:
         **STUDY,
-        scores=steps.scores_before("fit/{link}"),
+        downstream=steps.downstream("fit/{link}"),
         tuned=steps.tuned,
     output:
         fits=temp(steps.folder("fit/{link}") / "{shard}.part-{part}.npz"),
@@ -77,7 +78,7 @@ rule fit:
         kept=KEPT,
     shell:
         "{params.step} --cohort {input.cohort:q} --adjusted {input.adjusted:q}"
-        " --kept {params.kept:q} --scores {input.scores:q} --tuned {input.tuned:q}"
+        " --kept {params.kept:q} --downstream {input.downstream:q} --tuned {input.tuned:q}"
         " --shard {wildcards.shard} --part {wildcards.part} --threads {threads}"
         " --out {output.fits:q} 2> {log:q}"
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from genopath.config import layer_stages
-from genopath.network.links import links_of
-from genopath.steps import adjust, fit, paths, prepare, score, tune
+from genopath.network.links import PHENOTYPE, candidate_layers, links_of
+from genopath.steps import adjust, causes, fit, paths, prepare, score, tune
 from genopath.steps.runner import Settings
 
 
@@ -20,7 +20,7 @@ def run_network(config: Settings, *, shards: int = 1, parts: int = 1, threads: i
 
     def run_shard(link: str, shard: int, downstream: list[Path]) -> Path:
         folder = work / link / str(shard)
-        share = {"link": link, "shard": shard, "shards": shards, "scores": downstream, **data}
+        share = {"link": link, "shard": shard, "shards": shards, "downstream": downstream, **data}
         tuned = folder / "tuned.npz" if parts > 1 else None
         fits = [folder / f"fit{part}.npz" for part in range(parts)]
         if tuned:
@@ -32,8 +32,17 @@ def run_network(config: Settings, *, shards: int = 1, parts: int = 1, threads: i
 
     prepare.main(analysis="network", settings=config, out=cohort)
     adjust.main(cohort=cohort, settings=config, out=adjusted)
-    scores = []
-    for link in links_of(layer_stages(config), config["network"]["scope"]):
-        scores += [run_shard(link.name, shard, scores) for shard in range(shards)]
-    paths.main(cohort, adjusted, scores, config, results)
+    stages, scores, judged = layer_stages(config), [], []
+    candidates = candidate_layers(stages) if config["network"]["preset"] == "default" else {}
+    for link in links_of(stages, config["network"]["scope"]):
+        if (layers := candidates.pop(link.target, None)) is not None:
+            jobs, known = shards if link.target == PHENOTYPE else 1, scores + judged
+            for job in range(jobs):
+                judged.append(work / f"{link.target}{job}.json")
+                causes.main(
+                    cohort, adjusted, link.target, layers, job, jobs, known, config, judged[-1]
+                )
+        scores += [run_shard(link.name, shard, scores + judged) for shard in range(shards)]
+    within = [layer["name"] for stage in stages for layer in stage if layer["within"]]
+    paths.main(cohort, adjusted, scores, judged, within, config, results)
     return results

@@ -12,7 +12,7 @@ from genopath.errors import UserError
 from tests.network.cohorts import Run, rewrite, simulate
 
 EDGES = "edges/snp_gene", "edges/gene_phenotype", "edges/snp_phenotype"
-TABLES = "paths", "loci", "mediators", "bounds", "layers", *EDGES
+TABLES = "causes", "signals", "paths", "loci", "mediators", "bounds", "layers", *EDGES
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +32,30 @@ def test_planted_paths_are_found_and_called_mediated(default):
     assert planted["rank"].min() == 1
     assert default["paths"]["q_value"].max() <= 0.1
     assert (planted.dropna(subset="gene")["direction"] == "mediated").sum() >= 3
+    assert default["paths"]["causal_probability"].fillna(0).is_monotonic_decreasing
+
+
+def test_every_table_gives_one_verdict_and_one_snp_for_a_signal(default):
+    paths, causes, signals = default["paths"], default["causes"], default["signals"]
+    called, mediated = causes.query("q_value <= 0.1"), paths.query("direction == 'mediated'")
+    keys = ["phenotype", "gene", "snp", "signal"]
+    assert len(called.merge(mediated, on=keys)) == len(called) == len(mediated)
+    assert set(called["gene"]) <= set(default.simulation.paths["gene"])
+    assert len(called.merge(signals, on=["phenotype", "snp", "signal"])) == len(called)
+    assert not paths.duplicated(["phenotype", "snp"]).any()
+    assert set(paths["gene"].dropna()) <= set(causes["gene"])
+    both = default["mediators"].merge(paths, on=keys[:3])
+    assert len(both) and (both["direction_x"] == both["direction_y"]).all()
+    assert (paths["study_q_value"] >= paths["q_value"]).all()
+
+
+def test_a_cause_is_on_a_path_though_the_lasso_selects_nothing(tmp_path):
+    run = Run(simulate(binary=()), tmp_path, alpha=2)
+    called = run["causes"].query("q_value <= 0.1")
+    both = called.merge(run[EDGES[1]], left_on="gene", right_on="source")
+    assert sorted(run["paths"]["gene"]) == sorted(called["gene"]) != []
+    assert (both["score"] == 0).all()
+    assert list(both["q_value_x"]) == list(both["q_value_y"])
 
 
 def test_a_chain_that_is_also_a_phenotype_locus_has_its_gene_as_first_mediator(default):
@@ -60,8 +84,9 @@ def test_scope_all_adds_the_other_eqtl_and_changes_no_path(default, tmp_path):
 def test_another_phenotype_changes_no_path(default, tmp_path):
     alone = Run(simulate(), tmp_path, {"phenotype_columns": ["trait"]})["paths"]
     beside = default["paths"].query("phenotype == 'trait'").reset_index(drop=True)
+    across = ["rank", "study_q_value"]
     pd.testing.assert_frame_equal(
-        alone.drop(columns="rank"), beside.drop(columns="rank"), check_dtype=False
+        alone.drop(columns=across), beside.drop(columns=across), check_dtype=False
     )
 
 
@@ -173,6 +198,6 @@ def test_a_shared_outlier_makes_no_edge(tmp_path):
 
 def test_a_run_that_finds_nothing_writes_headers(tmp_path):
     run = Run(simulate(100), tmp_path, preset="paper", alpha=2)
-    for name in ("paths", "loci", "mediators", "qq", *EDGES):
+    for name in ("causes", "signals", "paths", "loci", "mediators", "qq", *EDGES):
         assert run[name].empty
         assert len(run[name].columns) >= 4

@@ -1,5 +1,5 @@
 from itertools import pairwise
-from math import prod
+from math import inf, nan, prod
 
 import networkx as nx
 import pandas as pd
@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genopath.network.edges import ENDS
-from genopath.network.ranking import best_paths
+from genopath.network.ranking import best, search
 
 snps = st.tuples(st.just("snp"), st.integers(0, 3))
 genes = st.tuples(st.sampled_from(["rna", "protein"]), st.integers(0, 1))
@@ -15,11 +15,16 @@ phenotype = ("phenotype", 0)
 scores = st.integers(5, 10).map(lambda tenths: tenths / 10)
 
 
+def table(edges):
+    rows = [(*source, *target, *values) for (source, target), values in edges.items()]
+    return pd.DataFrame(rows, columns=[*ENDS, "score", "q_value", "probability"])
+
+
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
 @given(
     st.dictionaries(
         st.tuples(snps | genes, genes | st.just(phenotype)),
-        st.tuples(scores, st.sampled_from([0, 0.04, 0.07])),
+        st.tuples(scores, st.sampled_from([0, 0.04, 0.07]), st.sampled_from([nan, 0.5, 1])),
         min_size=8,
         max_size=25,
     ),
@@ -31,16 +36,21 @@ def test_paths_are_those_of_brute_force_enumeration(edges, top, min_score):
     graph.add_node(phenotype)
     for snp in (node for node in graph if node[0] == "snp"):
         for path in nx.all_simple_paths(graph, snp, phenotype):
-            edge_scores, q_values = zip(*(edges[pair] for pair in pairwise(path)), strict=True)
-            if sum(q_values) <= 0.1:
-                every.append((round(prod(edge_scores), 12), tuple(path)))
-    every.sort(reverse=True)
-    lowest = max(min_score, every[top - 1][0] if top and top <= len(every) else 0)
-    rows = [(*source, *target, 0, *values) for (source, target), values in edges.items()]
+            own, q_values, chances = zip(*(edges[pair] for pair in pairwise(path)), strict=True)
+            if sum(q_values) <= 0.1 and (score := round(prod(own), 12)) >= min_score:
+                every.append(((-prod(chances) if prod(chances) > 0 else inf, -score), tuple(path)))
+    every.sort()
+    expected = [path for path in every if not top or path[0] <= every[:top][-1][0]]
 
-    table = pd.DataFrame(rows, columns=[*ENDS, "phenotype", "score", "q_value"])
-    paths = [(path.score, path.nodes) for path in best_paths(table, 0.1, top, min_score)]
+    paths = best(search(table(edges), 0.1, min_score, {}), top)
 
-    expected = [path for path in every if path[0] >= lowest]
-    assert sorted(paths, reverse=True) == expected
-    assert [score for score, _ in paths] == [score for score, _ in expected]
+    assert sorted((path.length, path.nodes) for path in paths) == expected
+    assert [path.length for path in paths] == [length for length, _ in expected]
+
+
+def test_a_called_cause_keeps_its_path_though_the_edges_sum_to_more_than_fdr():
+    nodes, other = (("snp", 0), ("rna", 0), phenotype), ("snp", 1)
+    edges = dict.fromkeys([*pairwise(nodes), (other, nodes[1])], (0, 0.08, 0.92))
+    assert [(p.nodes, p.q_value) for p in search(table(edges), 0.1, 0, {nodes: 0.08})] == [
+        (nodes, 0.08)
+    ]

@@ -10,7 +10,7 @@ from genopath.report.results import NetworkResults
 def test_a_paths_panels_hold_a_few_means_that_slope_as_its_effects_do(run):
     work = run.results / "work/network"
     network = NetworkResults.read(run.results, Store(work / "cohort"), work / "adjusted", [], 1)
-    mediated = network.paths[network.paths["direction"] == "mediated"]
+    mediated = network.chains.query("causal_probability > 0.5")
     assert len(mediated)
     for path in mediated.itertuples():
         with charts.house_style():

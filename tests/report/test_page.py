@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pandas as pd
 
 from genopath.formats.results import write_table
-from genopath.network import direction
+from genopath.network import verdicts
 from genopath.roi import cluster, uncertainty
 from genopath.stats.stability import subsamples, tuning
 from tests.report.runs import Run, simulate
@@ -85,8 +85,7 @@ def test_the_methods_quote_the_constants_that_the_analyses_use(run):
         f"within {tuning.WORTHWHILE:.0%} and one standard error",
         f"{subsamples.FOLDS}-fold cross-validation in one half-sample",
         f"selects about {tuning.HANDFUL} features",
-        f"one-sided p < {direction.LEVEL / 2},",
-        f"given the gene (p < {direction.STRICT_LEVEL})",
+        f"being a cause was under {verdicts.UNLIKELY}",
         f"LD block (r² ≥ {cluster.LD_R2})",
         f"an overall level of {uncertainty.LEVEL}.",
     ]

@@ -45,7 +45,7 @@ def test_the_workflow_gives_the_tables_that_the_steps_give(finished):
 def test_provenance_has_the_format_versions_settings_and_checksums(finished):
     results = finished.parent / "results"
     record = json.loads((results / "provenance.json").read_bytes())
-    assert record["result_format"] == 1
+    assert record["result_format"] == 2
     assert record["libraries"]["numpy"] == numpy.__version__
     assert record["settings"] == configs.load(finished)
     assert str(finished.parent / "genotypes.bim") in record["inputs"]

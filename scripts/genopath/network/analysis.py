@@ -13,8 +13,11 @@ from genopath.config import Config, layer_stages
 from genopath.data.cohort import Cohort
 from genopath.network.adjust import write_study
 from genopath.network.families import families
-from genopath.network.links import Link, links_of
-from genopath.network.reach import path_genes, pool_links, targets_of
+from genopath.network.genome import Genome
+from genopath.network.judged import Judged, probable_causes
+from genopath.network.judging import judge
+from genopath.network.links import Link, candidate_layers, links_of
+from genopath.network.reach import Reach
 from genopath.network.results import Network, read_results
 from genopath.network.study import Study
 from genopath.network.tables import tabulate
@@ -52,15 +55,18 @@ def find_paths(
 
 
 def analyse(study: Study, config: Config, threads: int) -> Network:
-    """Fit each link from the phenotypes backwards, for the genes that are reached."""
-    cutoff = Cutoff.of(config)
+    """From the phenotypes backwards, find each assay's causes and fit the links into it."""
+    genome, cutoff, stages = Genome(study), Cutoff.of(config), layer_stages(config)
+    candidates = candidate_layers(stages) if cutoff.fdr else {}
     scores: list[Scores] = []
-    for link in links_of(layer_stages(config), config["network"]["scope"]):
-        pools = pool_links(study.layers, scores, cutoff)
-        on_paths = path_genes(pools, link.target, cutoff.permutations)
-        nulls = targets_of(study, link, cutoff.permutations, on_paths)
-        scores.append(_select(study, link, nulls, config, threads))
-    return tabulate(study, config, scores)
+    judged: Judged = {}
+    for link in links_of(stages, config["network"]["scope"]):
+        reach = Reach(study, scores, probable_causes(judged), cutoff)
+        if link.target in candidates:
+            judged |= judge(genome, link.target, candidates.pop(link.target), reach)
+        scores.append(_select(study, link, reach.targets(link), config, threads))
+    within = [layer["name"] for stage in stages for layer in stage if layer["within"]]
+    return tabulate(study, config, scores, judged, within)
 
 
 def _select(

@@ -10,11 +10,10 @@ from genopath.network.reach import Pools
 from genopath.network.study import Study
 from genopath.stats.association import Tests
 
-# An edge joins two nodes. A node is an assay's name, and a feature's number in the study.
 ENDS = ["source_assay", "source", "target_assay", "target"]
 COLUMNS = dict(zip(ENDS, [str, int, str, int], strict=True))
 COLUMNS |= {"phenotype": int, "score": float, "q_value": float}
-LOCUS_COLUMNS = ["target", "lead", "snp", "r2"]
+LOCUS_COLUMNS = ["target", "lead", "snp", "r2", "chrom", "pos", "start", "end"]
 
 
 def kept_edges(pools: Pools) -> pd.DataFrame:
@@ -56,7 +55,12 @@ def edge_tables(
 
     `min_r2` joins SNPs in a locus. With None, only identical ones are joined.
     """
-    distinct = edges.drop(columns="phenotype").groupby(ENDS, sort=False).min().reset_index()
+    distinct = (
+        edges.drop(columns=["phenotype", "probability"])
+        .groupby(ENDS, sort=False)
+        .min()
+        .reset_index()
+    )
     parts: dict[str, list[pd.DataFrame]] = {}
     loci = []
     stand_ins = [Link(SNP, PHENOTYPE), Link(SNP, ""), Link("", PHENOTYPE)]  # for empty tables
@@ -77,7 +81,7 @@ def _with_loci(
     genome: Genome, link: Link, edges: pd.DataFrame, min_r2: float | None
 ) -> tuple[pd.DataFrame, list[tuple]]:
     """SNP edges with their alleles and positions, and their loci. Earlier leads choose first."""
-    snps = genome.features(SNP).iloc[edges["source"]]
+    snps = genome.snps(edges["source"])
     local, members = pd.array([None] * len(edges), "boolean"), []
     claimed: dict[int, set[str]] = {}
     for row, (source, target) in enumerate(zip(edges["source"], edges["target"], strict=True)):
@@ -85,13 +89,14 @@ def _with_loci(
         if link.target != PHENOTYPE:
             local[row] = genome.local(locus, link.target, np.array([target]))[0]
         taken, name = claimed.setdefault(target, set()), genome.label(link.target, target)
-        for snp, r2 in zip(locus["snp"], locus["r2"], strict=True):
-            if snp not in taken:
-                members.append((name, snps["snp"].iloc[row], snp, r2))
+        own = locus[~locus["snp"].isin(taken)].assign(pos=lambda each: each.get("cm", each["pos"]))
+        span = own["pos"].min(), own["pos"].max()
+        for member in own[["snp", "r2", "chrom", "pos"]].itertuples(index=False):
+            members.append((name, snps["snp"].iloc[row], *member, *span))
         taken.update(locus["snp"])
     edges = edges.assign(
-        effect=edges["effect"] * snps["sign"].to_numpy(),
-        **{name: snps[name].array for name in ("effect_allele", "chrom", "pos")},
+        effect=edges["effect"] * snps["sign"],
+        **snps.drop(columns=["snp", "sign"]),
         **({} if link.target == PHENOTYPE else {"local": local}),
     )
     return edges, members

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from genopath.data.store import ALLELE
 from genopath.network.links import PHENOTYPE, SNP
 from genopath.network.study import Study
 from genopath.stats.loci import proxies
@@ -30,6 +31,19 @@ class Genome:
         if assay not in self._features:  # the middle layer of a cohort that has none
             return self.study.store.genes.iloc[:0].assign(id=lambda genes: genes["gene"])
         return self._features[assay]
+
+    def snps(self, numbers: pd.Series) -> pd.DataFrame:
+        """What result tables say of each SNP, under the index of `numbers`.
+
+        `sign` turns an effect on the codes into one of the effect allele. `pos` is in cM if the map
+        has nothing else.
+        """
+        snps = self.features(SNP).iloc[numbers].set_axis(numbers.index)
+        counted = self.study.store.codes[numbers.to_numpy(int)].mean(axis=1) / (2 * ALLELE)
+        return snps[["snp", "effect_allele", "chrom", "pos", "other_allele", "sign"]].assign(
+            pos=snps.get("cm", snps["pos"]),
+            effect_allele_frequency=np.where(snps["sign"] > 0, counted, 1 - counted),
+        )
 
     def label(self, assay: str, feature: int) -> str:
         """The feature's ID, with `LAYER:` before an ID that several layers have."""

@@ -6,6 +6,8 @@ from typing import Any
 
 SNP, PHENOTYPE = "snp", "phenotype"  # Every other assay is a middle layer.
 
+Node = tuple[str, int]  # an assay's name, and a feature's number in the study
+
 # The pool of all genes gets this many times the null copies, as those on paths will leave it.
 SPARE = 2
 
@@ -67,6 +69,21 @@ def links_of(stages: list[list[dict[str, Any]]], scope: str) -> list[Link]:
     if scope == "all":
         links += [Link(SNP, layer, every_target=True) for stage in layers for layer in stage]
     return links
+
+
+def candidate_layers(stages: list[list[dict[str, Any]]]) -> dict[str, list[str]]:
+    """For each assay, from the phenotypes backwards, the layers that may hold its causes.
+
+    A layer that has none is left out.
+    """
+    found = {}
+    upstream: list[str] = []
+    for stage in stages:
+        for layer in stage:
+            if candidates := upstream + [layer["name"]] * layer["within"]:
+                found[layer["name"]] = candidates
+        upstream = upstream + [layer["name"] for layer in stage]
+    return {PHENOTYPE: upstream} | dict(reversed(found.items()))
 
 
 def downstream(links: Iterable[Link], layer: str) -> list[Link]:

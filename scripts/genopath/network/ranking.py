@@ -1,58 +1,68 @@
-"""The K shortest loopless paths from SNPs to phenotypes, where an edge's length is −log score."""
+"""The K shortest loopless paths from SNPs to a phenotype, where an edge's length is −log score.
+
+Where edges have a causal probability, its product ranks paths first.
+"""
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from math import inf, isnan
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from genopath.network.links import PHENOTYPE, SNP
-
-Node = tuple[str, int]  # an assay's name, and a feature's number
+from genopath.network.links import PHENOTYPE, SNP, Node
 
 
 class Chain(NamedTuple):
     """Edges end to end that reach a phenotype. A path is a chain that starts at a SNP."""
 
-    score: float  # the product of its edges'
-    q_value: float  # the sum of its edges', since it is false if any of them is
     nodes: tuple[Node, ...]
-    edges: tuple[int, ...]  # rows of the table of edges
+    score: float = 1.0  # the product of its edges'
+    probability: float = 1.0  # likewise
+    q_value: float = 0.0  # the sum of its edges', since it is false if any of them is
+
+    @property
+    def length(self) -> tuple[float, float]:
+        """The less, the better. It is rounded, so that last digits cannot decide a rank."""
+        return inf if isnan(self.probability) else -round(self.probability, 6), -self.score
 
 
-def best_paths(
-    edges: pd.DataFrame, fdr: float | None, top: int | None, min_score: float
-) -> list[Chain]:
-    """The `top` paths that pass `fdr` and `min_score`, best first, and any that tie with the last.
+def search(
+    edges: pd.DataFrame, fdr: float, min_score: float, known: Mapping[tuple[Node, ...], float]
+) -> Iterator[Chain]:
+    """One phenotype's paths that pass `fdr` and `min_score`, best first.
 
-    A path's edges were all kept for its phenotype.
+    Chains grow backwards from the phenotype. No edge improves one, so paths come out in order.
+    `known` gives some paths a q-value of their own, which counts where it is less than the sum.
     """
-    paths: list[Chain] = []
-    for path in _search(edges, np.inf if fdr is None else fdr):
-        full = top is not None and len(paths) >= top
-        if path.score < (paths[-1].score if full else min_score):
-            break
-        paths.append(path)
-    return paths
-
-
-def _search(edges: pd.DataFrame, fdr: float) -> Iterator[Chain]:
-    """Grow chains backwards, best first. No edge improves a chain, so paths come in order."""
     into = defaultdict(list)
     for edge in edges.itertuples():
-        into[edge.phenotype, edge.target_assay, edge.target].append(edge)
-    queue = [
-        (-1.0, Chain(1.0, 0.0, ((PHENOTYPE, p),), ())) for p in sorted(set(edges["phenotype"]))
-    ]
+        into[edge.target_assay, edge.target].append(edge)
+    tails = {nodes[start:] for nodes in known for start in range(len(nodes))}
+    queue = [((0.0, 0.0), Chain((node,))) for node in into if node[0] == PHENOTYPE]
     while queue:
         _, chain = heapq.heappop(queue)
         if chain.nodes[0][0] == SNP:
-            yield chain
-        for edge in into[chain.nodes[-1][1], *chain.nodes[0]]:
-            node, q_value = (edge.source_assay, edge.source), chain.q_value + edge.q_value
-            if node not in chain.nodes and not q_value > fdr + 1e-12:
-                score = round(chain.score * edge.score, 12)
-                longer = Chain(score, q_value, (node, *chain.nodes), (edge.Index, *chain.edges))
-                heapq.heappush(queue, (-score, longer))
+            yield chain._replace(q_value=min(chain.q_value, known.get(chain.nodes, inf)))
+        for edge in into.get(chain.nodes[0], []):
+            source = edge.source_assay, edge.source
+            longer = Chain(
+                (source, *chain.nodes),
+                round(chain.score * edge.score, 12),
+                chain.probability * edge.probability,
+                chain.q_value + edge.q_value,
+            )
+            passes = longer.nodes in tails or not longer.q_value > fdr + 1e-12
+            if passes and longer.score >= min_score and source not in chain.nodes:
+                heapq.heappush(queue, (longer.length, longer))
+
+
+def best(paths: Iterable[Chain], top: int | None) -> list[Chain]:
+    """The first `top` of `paths`, which come best first, and any that tie with the last."""
+    chosen: list[Chain] = []
+    for path in paths:
+        if top is not None and len(chosen) >= top and path.length > chosen[-1].length:
+            break
+        chosen.append(path)
+    return chosen

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from genopath.network.links import PHENOTYPE, SPARE, Link
+from genopath.network.links import PHENOTYPE, SNP, SPARE, Link, Node
 from genopath.network.study import Study
 from genopath.stats.stability.pools import Pool, nulls_each, pool
 from genopath.stats.stability.scores import Scores, combined
@@ -16,53 +16,73 @@ NO_PHENOTYPE = -1  # the key of the pool of genes that reach none
 Pools = dict[Link, dict[int, Pool]]  # by link, then by phenotype
 
 
-def pool_links(layers: list[str], shards: Sequence[Scores], cutoff: Cutoff) -> Pools:
-    """Keep the edges that pass `cutoff`. The shards' links run from the phenotypes backwards."""
-    pools: Pools = {}
-    for link in dict.fromkeys(Link.named(shard.link, layers) for shard in shards):
-        scores = combined(shards, link.name)
-        fitted = scores.targets["target"]
-        if link.every_target:
-            on_paths = [g for genes in reached(pools, link.target).values() for g in genes]
-            spare = Cutoff(cutoff.fdr, cutoff.threshold, SPARE * cutoff.permutations)
-            pools[link] = {NO_PHENOTYPE: pool(scores, np.setdiff1d(fitted, on_paths), spare)}
-        elif link.target == PHENOTYPE:
-            pools[link] = {p: pool(scores, [p], cutoff) for p in sorted(fitted.tolist())}
-        else:
-            genes = reached(pools, link.target)
-            pools[link] = {p: pool(scores, genes[p], cutoff) for p in genes}
-    return pools
+class Reach:
+    """The genes that reach each phenotype, by kept edges or as probable causes of what does.
 
-
-def reached(pools: Pools, layer: str) -> dict[int, list[int]]:
-    """The genes of `layer` that reach each phenotype."""
-    genes: dict[int, set[int]] = defaultdict(set)
-    for link, by_phenotype in pools.items():
-        if link.source == layer:
-            for phenotype, kept in by_phenotype.items():
-                genes[phenotype].update(kept.edges["source"].tolist())
-    return {phenotype: sorted(genes[phenotype]) for phenotype in sorted(genes)}
-
-
-def path_genes(pools: Pools, layer: str, permutations: int) -> dict[int, int]:
-    """The genes that reach a phenotype, each with the null copies that its smallest pool needs."""
-    nulls: dict[int, int] = {}
-    for genes in reached(pools, layer).values():
-        for gene in genes:
-            nulls[gene] = max(nulls.get(gene, 0), nulls_each(permutations, len(genes)))
-    return nulls
-
-
-def targets_of(
-    study: Study, link: Link, permutations: int, on_paths: Mapping[int, int]
-) -> dict[int, int]:
-    """The targets that `link` can fit, in ascending order, each with its number of null copies.
-
-    `on_paths` is what `path_genes` gives for the link's target layer.
+    `shards` are the scores so far, from the phenotypes backwards. `pools` holds their kept edges,
+    and `nodes` the genes by phenotype.
     """
-    nulls = on_paths
-    if not link.follows_paths:
-        size = len(study.assays[link.target].names)
-        each = nulls_each(SPARE * permutations, size) if link.every_target else permutations
-        nulls = dict.fromkeys(range(size), each)
-    return {target: nulls[target] for target in sorted(nulls) if not study.obstacle(link, target)}
+
+    def __init__(
+        self,
+        study: Study,
+        shards: Sequence[Scores],
+        causes: Mapping[Node, list[Node]],
+        cutoff: Cutoff,
+    ) -> None:
+        self._study, self._cutoff = study, cutoff
+        self._causes: dict[Node, list[Node]] = {}
+        self.pools: Pools = {}
+        self.nodes: dict[int, set[Node]] = defaultdict(set)
+        self.add_causes(causes)
+        for link in dict.fromkeys(Link.named(shard.link, study.layers) for shard in shards):
+            self.pools[link] = self._pooled(link, combined(shards, link.name))
+            for phenotype, kept in self.pools[link].items() if link.source != SNP else ():
+                self._extend(phenotype, [(link.source, g) for g in kept.edges["source"].tolist()])
+
+    def add_causes(self, causes: Mapping[Node, list[Node]]) -> None:
+        """Take in the probable causes of more targets."""
+        self._causes |= causes
+        for target, genes in causes.items():
+            reaching = [phenotype for phenotype, nodes in self.nodes.items() if target in nodes]
+            for phenotype in [target[1]] if target[0] == PHENOTYPE else reaching:
+                self._extend(phenotype, genes)
+
+    def genes(self, layer: str) -> dict[int, list[int]]:
+        """The genes of `layer` that reach each phenotype."""
+        return {
+            phenotype: sorted(gene for assay, gene in self.nodes[phenotype] if assay == layer)
+            for phenotype in sorted(self.nodes)
+        }
+
+    def targets(self, link: Link) -> dict[int, int]:
+        """The targets that `link` can fit, in ascending order, each with its null copies.
+
+        A gene on paths gets as many as its smallest pool needs.
+        """
+        permutations, size = self._cutoff.permutations, len(self._study.assays[link.target].names)
+        nulls: dict[int, int] = {}
+        if link.follows_paths:
+            for genes in sorted(self.genes(link.target).values(), key=len, reverse=True):
+                nulls |= dict.fromkeys(genes, nulls_each(permutations, len(genes)))
+        else:
+            each = nulls_each(SPARE * permutations, size) if link.every_target else permutations
+            nulls = dict.fromkeys(range(size), each)
+        return {t: nulls[t] for t in sorted(nulls) if not self._study.obstacle(link, t)}
+
+    def _pooled(self, link: Link, scores: Scores) -> dict[int, Pool]:
+        cutoff, fitted = self._cutoff, scores.targets["target"]
+        if link.target == PHENOTYPE:
+            return {p: pool(scores, [p], cutoff) for p in sorted(fitted.tolist())}
+        on_paths = self.genes(link.target)
+        if link.every_target:
+            spare = Cutoff(cutoff.fdr, cutoff.threshold, SPARE * cutoff.permutations)
+            others = np.setdiff1d(fitted, sum(on_paths.values(), []))
+            return {NO_PHENOTYPE: pool(scores, others, spare)}
+        return {phenotype: pool(scores, genes, cutoff) for phenotype, genes in on_paths.items()}
+
+    def _extend(self, phenotype: int, genes: list[Node]) -> None:
+        for gene in genes:
+            if gene not in self.nodes[phenotype]:
+                self.nodes[phenotype].add(gene)
+                self._extend(phenotype, self._causes.get(gene, []))

@@ -19,6 +19,8 @@ class Network:
     `edges` holds a table for each kind of edge, such as `edges["snp_gene"]`.
     """
 
+    causes: pd.DataFrame
+    signals: pd.DataFrame
     paths: pd.DataFrame
     edges: dict[str, pd.DataFrame]
     loci: pd.DataFrame
@@ -47,7 +49,7 @@ class Network:
 
     def write(self, folder: Path | str) -> None:
         """Write the tables and network.graphml into `folder`, as a run of the workflow does."""
-        tables = {name: getattr(self, name) for name in _TABLES}
+        tables = {name: getattr(self, name) for name in _TABLES if getattr(self, name).shape[1]}
         tables |= {f"edges/{name}": table for name, table in self.edges.items()}
         for name, table in tables.items():
             write_table(table, Path(folder, f"{name}.tsv"))

@@ -32,7 +32,7 @@ class Simulation:
     rois: pd.DataFrame
     edges: pd.DataFrame  # every planted effect, in EDGE_COLUMNS
     # The middle layers before `expression`, in order, and in the same form.
-    upstream: dict[str, Callable[[], Iterator[pd.DataFrame]]] = field(default_factory=dict)
+    upstream: Mapping[str, Callable[[], Iterator[pd.DataFrame]]] = field(default_factory=dict)
 
     def layer(self, name: str) -> pd.DataFrame:
         """The planted edges of snp_gene, gene_gene, gene_phenotype, snp_phenotype or snp_roi."""

@@ -25,16 +25,16 @@ def main(
     shards: int,
     part: int,
     parts: int,
-    scores: list[Path],
+    downstream: list[Path],
     settings: Settings,
     out: Path,
     tuned: Path | None = None,
     threads: int = 1,
 ) -> None:
-    """The targets are those in `tuned`, or else those that the downstream `scores` reach."""
+    """The targets are those in `tuned`, or else those that the `downstream` files reach."""
     study, fits = Study(Store(cohort), adjusted), KeptFits(kept, FitSettings.of(settings))
     share, subsamples = slice(shard, None, shards), np.arange(fits.settings.subsamples)[part::parts]
-    mine = load(tuned, Shard) if tuned else Shard.dealt(study, link, scores, settings, share)
+    mine = load(tuned, Shard) if tuned else Shard.dealt(study, link, downstream, settings, share)
     total = int((mine.nulls + 1).sum()) * len(subsamples)
     progress = progress_log(total, "fits")
     selections = [

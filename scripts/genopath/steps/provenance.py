@@ -9,7 +9,7 @@ from genopath.files import save_json, sha256
 from genopath.steps.runner import Settings, run
 
 # Raised whenever a result file or column is removed or renamed, or changes its meaning.
-RESULT_FORMAT = 1
+RESULT_FORMAT = 2
 
 
 def main(

@@ -18,6 +18,7 @@ Pairs = Sequence[Sequence[str]]
 _OPTIONS: dict[Any, dict[str, Any]] = {
     Settings: {"type": json.loads},
     Pairs: {"type": json.loads},
+    Sequence[str]: {"type": json.loads},
     list[Path]: {"type": Path, "nargs": "*"},
     Path | None: {"type": Path, "nargs": "?"},
 }

@@ -1,5 +1,6 @@
 """One shard of a link's targets, as the steps tune, fit and score share it."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 
 from genopath.network.families import families
 from genopath.network.links import Link
-from genopath.network.reach import path_genes, pool_links, targets_of
+from genopath.network.reach import Reach
 from genopath.network.study import Study
 from genopath.records import load
 from genopath.stats.stability.family import Family
@@ -17,6 +18,20 @@ from genopath.stats.stability.scores import Scores
 from genopath.stats.stability.settings import Cutoff
 from genopath.steps.kept_fits import KeptFits
 from genopath.steps.runner import Settings
+
+
+def load_reach(study: Study, files: list[Path], settings: Settings) -> Reach:
+    """From files of scores (.npz) and of causes (.json), from the phenotypes backwards."""
+    scores = [load(file, Scores) for file in files if file.suffix == ".npz"]
+    causes = {
+        tuple(each["target"]): list(map(tuple, each["probable"]))
+        for file in files
+        if file.suffix == ".json"
+        for each in json.loads(file.read_bytes())
+    }
+    # Without scores there is nothing to cut, and the step is not told `fdr`.
+    cutoff = Cutoff.of(settings) if scores else Cutoff(None, 0, Cutoff.permutations_of(settings))
+    return Reach(study, scores, causes, cutoff)
 
 
 @dataclass(frozen=True)
@@ -28,16 +43,11 @@ class Shard:
 
     @classmethod
     def dealt(
-        cls, study: Study, name: str, scores: list[Path], settings: Settings, share: slice
+        cls, study: Study, name: str, downstream: list[Path], settings: Settings, share: slice
     ) -> "Shard":
-        """A `share` of the targets of the link `name`, given the `scores` downstream of it."""
-        link, permutations = Link.named(name, study.layers), Cutoff.permutations_of(settings)
-        on_paths = {}
-        if link.follows_paths:
-            shards = [load(path, Scores) for path in scores]
-            pools = pool_links(study.layers, shards, Cutoff.of(settings))
-            on_paths = path_genes(pools, link.target, permutations)
-        pairs = list(targets_of(study, link, permutations, on_paths).items())[share]
+        """A `share` of the targets of the link `name`, given the files `downstream` of it."""
+        targets = load_reach(study, downstream, settings).targets(Link.named(name, study.layers))
+        pairs = list(targets.items())[share]
         return cls(*np.array(pairs, np.int64).reshape(-1, 2).T)
 
     def tuned(

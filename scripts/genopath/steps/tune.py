@@ -18,14 +18,14 @@ def main(
     link: str,
     shard: int,
     shards: int,
-    scores: list[Path],
+    downstream: list[Path],
     settings: Settings,
     out: Path,
     threads: int = 1,
 ) -> None:
     """The alphas go to the folder `kept`, and the shard's targets to `out`."""
     study = Study(Store(cohort), adjusted)
-    mine = Shard.dealt(study, link, scores, settings, slice(shard, None, shards))
+    mine = Shard.dealt(study, link, downstream, settings, slice(shard, None, shards))
     for _ in mine.tuned(study, link, KeptFits(kept, FitSettings.of(settings)), threads):
         pass
     save(out, mine)

@@ -5,16 +5,17 @@ files' folder, its reruns, its requests, its claim on results and `check`'s esti
 the entry. benchmarks/scale.py compares the costs with what jobs do use.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from genopath.config import Config
-from genopath.config_tables import input_settings
-from genopath.network.links import Link, downstream
+from genopath.config import Config, layer_stages
+from genopath.config_tables import input_settings, layer_list
+from genopath.network.links import PHENOTYPE, Link, candidate_layers, downstream
 from genopath.stats.stability.settings import FitSettings
 from genopath.workflow.costs import Cost
-from genopath.workflow.fanout import Split, splits
+from genopath.workflow.fanout import JOB_SECONDS, Split, splits
 from genopath.workflow.inputs import analyses
 from genopath.workflow.sizes import Sizes
 
@@ -71,21 +72,46 @@ def _network(config: Config, sizes: Sizes) -> Iterator[Step]:
     )
     # No job, but a folder that outlasts a change of inputs. Its files are named by content.
     yield Step("kept_fits", [], asdict(FitSettings.of(config)), jobs=0)
+    candidates = candidate_layers(layer_stages(config)) if FitSettings.of(config).calibrated else {}
+    causes: dict[str, str] = {}  # each judged assay's step
     for link, split in by_link.items():
-        before = downstream(by_link, link.target) if link.follows_paths else []
-        yield from _link(config, sizes, link, split, [f"score/{each.name}" for each in before])
+        later = downstream(by_link, link.target) if link.follows_paths else []
+        scores = [f"score/{each.name}" for each in later]
+        assays = {link.target, *(each.target for each in later)}
+        if link.target in candidates.keys() - causes.keys():
+            after = scores + [causes[assay] for assay in causes if assay in assays]
+            yield _causes(config, sizes, link.target, candidates[link.target], split.targets, after)
+            causes[link.target] = f"causes/{link.target}"
+        judged = [causes[assay] for assay in causes if assay in assays and later]
+        yield from _link(config, sizes, link, split, scores + judged)
+    within = [layer["name"] for layer in layer_list(config) if layer["within"]]
     edges = {"snp_gene", "gene_phenotype"} | {link.table for link in by_link}
+    edges |= {Link(layer, layer).table for layer in within}
     yield Step(
         "paths",
-        [f"score/{link.name}" for link in by_link],
-        _settings(config, "seed", "network"),
+        [*(f"score/{link.name}" for link in by_link), *causes.values()],
+        _settings(config, "seed", "network") | {"within": within},
         Cost(2 * tables.seconds, tables.megabytes + 30 * expression),
         results=[
-            *_tsv("{}", "paths mediators loci layers bounds score_counts qq"),
+            *_tsv("{}", "causes signals paths mediators loci layers bounds score_counts qq"),
             *_tsv("edges/{}", " ".join(sorted(edges))),
             "network.graphml",
         ],
     )
+
+
+def _causes(
+    config: Config, sizes: Sizes, assay: str, candidates: list[str], targets: int, after: list[str]
+) -> Step:
+    """Phenotypes are dealt among jobs. A layer's genes are not known beforehand, and share one."""
+    seconds = targets * (0.3 + (0.03 * sizes.genotypes + 0.3 * sizes.expression) / 1e6)
+    shards = min(targets, math.ceil(seconds / JOB_SECONDS)) if assay == PHENOTYPE else 1
+    options = {"assay": assay, "candidates": candidates, "shards": shards}
+    options |= _settings(
+        config, "network.preset", "network.permutations", *["network.fdr"] * bool(after)
+    )
+    cost = Cost(seconds / shards, _tables(sizes).megabytes + 0.3 * sizes.samples)
+    return Step(f"causes/{assay}", ["adjust", *after], options, cost, shards)
 
 
 def _link(config: Config, sizes: Sizes, link: Link, split: Split, scores: list[str]) -> list[Step]:

@@ -78,18 +78,21 @@ class Steps:
     def is_tiny(self, name: str) -> bool:
         return all(step.cost.is_tiny for step in self._matching(name).values())
 
-    def scores(self, names: Container[str] | None = None) -> list[str]:
-        """Every shard's scores from the steps `names`, or from all links."""
+    def shards(self, rule: str, names: Container[str] | None = None) -> list[str]:
+        """Every shard's file from the rule `score` or `causes`: of its steps `names`, or of all."""
         return [
-            f"{self.folder(name)}/{shard}.npz"
-            for name, step in self._matching("score/").items()
+            f"{self.folder(name)}/{shard}.{'npz' if rule == 'score' else 'json'}"
+            for name, step in self._matching(rule).items()
             if names is None or name in names
             for shard in range(step.jobs)
         ]
 
-    def scores_before(self, name: str) -> Callable[[Wildcards], list[str]]:
-        """The scores that decide a link's targets, where that falls to the step `name`."""
-        found = {each: self.scores(step.after) for each, step in self._matching(name).items()}
+    def downstream(self, name: str) -> Callable[[Wildcards], list[str]]:
+        """The scores and causes that decide the targets, where that falls to the step `name`."""
+        found = {
+            each: self.shards("score", step.after) + self.shards("causes", step.after)
+            for each, step in self._matching(name).items()
+        }
         return _per_job(lambda wildcards: found[_filled(name, wildcards)])
 
     def tuned(self, wildcards: Wildcards) -> list[str]:

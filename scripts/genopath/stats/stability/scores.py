@@ -33,7 +33,7 @@ def first_outputs(nulls: np.ndarray) -> np.ndarray:
 
 def combined(shards: Iterable[Scores], link: str) -> Scores:
     """One link's shards as one."""
-    mine = [shard for shard in shards if shard.link == link]
+    mine = [shard for shard in shards if shard.link == link and len(shard.targets)]
     return Scores(
         link,
         any(shard.grouped for shard in mine),
