@@ -19,6 +19,7 @@ from genopath.network.causes import local_windows
 from genopath.network.genome import Genome
 from genopath.network.study import Study
 from genopath.seeds import generator
+from genopath.stats.loci import unit_rows
 from genopath.stats.null_model import NullModel
 from genopath.stats.transform import scaled
 
@@ -26,6 +27,8 @@ GEUVADIS = Path("/usr/share/doc/qtltools/examples/examples.tar.xz")
 LIVER = Path(__file__).parents[2] / "shared/data/mouse-bxh-liver"
 THINNING = 8  # One Geuvadis variant in this many is kept.
 LAYER = "expression"
+COHORTS = {"geuvadis": "Geuvadis", "liver": "Liver"}
+PHENOTYPES_PER_REPLICATE = 20
 
 
 @dataclass(frozen=True)
@@ -103,19 +106,25 @@ class Bed:
         self.genes = model.standardised(ndtri((ranks - 0.5) / ranks.shape[1]))
         self.snps = model.standardised(self.study.values("snp").astype(float))
         self.windows = local_windows(Genome(self.study), LAYER)
-        r = self.genes @ self.snps.T / self.genes.shape[1]
+        r = self.eqtl_correlations(self.genes)
+        self.leads = np.abs(r).argmax(axis=1)
+        self.eqtl = r[np.arange(len(r)), self.leads]
+
+    def eqtl_correlations(self, genes: np.ndarray) -> np.ndarray:
+        """Genes by SNPs, with zero outside the window of a gene that has one."""
+        r = unit_rows(genes).astype(np.float32) @ unit_rows(self.snps).astype(np.float32).T
         for row, (first, last) in zip(r, self.windows, strict=True):
             if first >= 0:
                 row[:first] = row[last:] = 0
-        self.leads = np.abs(r).argmax(axis=1)
-        self.eqtl = r[np.arange(len(r)), self.leads]
+        return r
 
     @cached_property
     def _components(self) -> np.ndarray:
         return np.linalg.svd(self.genes, full_matrices=False)[0][:, :5].T
 
-    def plant(self, scenario: Scenario, seed: int) -> Planted:
-        rng, size = generator(seed, repr(scenario)), self.genes.shape[1]
+    def plant(self, name: str, seed: int) -> Planted:
+        """One phenotype of the scenario `name`, with the expression that is then measured."""
+        scenario, rng, size = SCENARIOS[name], generator(seed, name), self.genes.shape[1]
         people, genes = np.arange(size), self.genes
         genetic = self.eqtl[:, None] * self.snps[self.leads]
         relatives, family = np.array(self.study.array("relatives")), np.zeros(size)
@@ -195,6 +204,10 @@ def _set_apart(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     both["phenotype/values"][:, first] = np.nan
     measured = {f"{LAYER}/measured": first, "snp/measured": np.ones_like(first)}
     return both | measured | {"relatives": arrays["relatives"]}
+
+
+def seeds_of(replicate: int) -> range:
+    return range(replicate * PHENOTYPES_PER_REPLICATE, (replicate + 1) * PHENOTYPES_PER_REPLICATE)
 
 
 @cache
