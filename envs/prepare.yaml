@@ -18,3 +18,4 @@ dependencies:
       - pyarrow==27.0.0
       - python-calamine==0.12.0
       - pyyaml==6.0.5
+      - scipy==1.17.1

@@ -48,3 +48,24 @@ rule paths:
         "{params.step} --cohort {input.cohort:q} --adjusted {input.adjusted:q}"
         " --scores {input.scores:q} --causes {input.causes:q}"
         " --results {params.results:q} 2> {log:q}"
+
+
+rule samples:
+    """List the samples of the wrong sex, duplicates, and mix-ups between files."""
+    input:
+        cohort=STUDY["cohort"],
+    output:
+        steps.results("samples", Network="samples.tsv"),
+    log:
+        LOGS / "samples.log",
+    benchmark:
+        BENCHMARKS / "samples.tsv"
+    localrule: steps.is_tiny("samples")
+    conda:
+        "../envs/adjust.yaml"
+    resources:
+        **steps.resources("samples"),
+    params:
+        step=steps.command("samples"),
+    shell:
+        "{params.step} --cohort {input.cohort:q} --out {output:q} 2> {log:q}"

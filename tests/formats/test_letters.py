@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 import yaml
 
-from genopath import config
+from genopath import Cohort, config, find_paths
 from genopath.errors import UserError
 from genopath.formats.companions import companions
 from genopath.formats.genotypes import open_genotypes
 from genopath.formats.pedigrees import read_pedigree
 from genopath.formats.shapes import shape
+from genopath.formats.traits import read_traits
 from tests.formats.test_genotypes import dosages, open_text
 
 nan = np.nan
@@ -59,6 +60,10 @@ def test_letters_are_counted_across_blocks_and_beside_other_columns(tmp_path):
     table = table.assign(sex=list("FMFM"), weight=2.0, cage="north").rename_axis("sample")
     expected = np.where(np.arange(len(counts))[:, None] == 5, nan, counts)
     np.testing.assert_array_equal(dosages(open_text(tmp_path, "g.csv", table.to_csv())), expected)
+
+
+def test_ids_may_follow_the_letters(tmp_path):
+    assert open_text(tmp_path, "g.csv", "m1,m2,id\nAA,AB,1\nBB,AB,2\n").samples == ["1", "2"]
 
 
 @pytest.mark.parametrize(
@@ -225,3 +230,43 @@ def test_ped_with_two_cells_to_a_genotype_or_one(tmp_path, calls):
 def test_sid_tells_the_samples_of_one_person_apart(tmp_path):
     (tmp_path / "g.psam").write_text("#IID\tSID\tSEX\na\tblood\t1\na\tskin\t1\nb\tblood\t2\n")
     assert read_pedigree(tmp_path / "g.psam")[0] == ["a_blood", "a_skin", "b"]
+
+
+def test_rqtl_csv_holds_the_phenotypes_too(tmp_path):
+    (tmp_path / "g.csv").write_text(RQTL)
+    grid = read_traits(tmp_path / "g.csv")
+    assert (grid.axes.ids, grid.axes.columns) == (list("abc"), ["weight", "sex"])
+    assert grid.values[1, 0] in grid.notation.missing_values
+
+
+def test_bimbam_phenotypes_are_joined_by_order_if_none_is_lost(tmp_path):
+    rng = np.random.default_rng(0)
+    calls = pd.DataFrame(rng.integers(3, size=(3, 30)), ["rs1,A,T", "rs2,A,T", "rs3,A,T"])
+    (tmp_path / "g.txt").write_text(calls.to_csv(header=False).replace('"', ""))
+    lines = ["NA", *map(str, np.arange(1, 30) + 0.5)]
+    (tmp_path / "p.txt").write_text("\n".join(lines))
+    cohort = Cohort(genotypes=tmp_path / "g.txt", phenotypes=tmp_path / "p.txt")
+    assert cohort.store.phenotypes.values[0, cohort.store.samples.index("unnamed_12")] == 11.5
+    (tmp_path / "p.txt").write_text("\n".join(["1.5", "", *lines[2:]]))
+    with pytest.raises(UserError, match="g.txt has 30 and .*p.txt has 29"):
+        Cohort(genotypes=tmp_path / "g.txt", phenotypes=tmp_path / "p.txt").describe()
+
+
+def test_results_give_centimorgans_and_no_gene_is_near_by_them():
+    rng = np.random.default_rng(0)
+    snps = pd.DataFrame(rng.integers(3, size=(100, 30))).add_prefix("m").rename("s{}".format)
+    genes = pd.DataFrame(rng.normal(size=(100, 10)), snps.index).add_prefix("g")
+    genes["g0"] += 2 * snps["m5"]
+    cohort = Cohort(
+        genotypes=snps,
+        markers=pd.DataFrame({"snp": snps.columns, "chr": 1, "cM": 2.5 * np.arange(30)}),
+        expression=genes,
+        genes=pd.DataFrame({"gene": genes.columns, "chrom": 1, "start": 10, "end": 500}),
+        phenotypes=(genes["g0"] + rng.normal(size=100)).rename("weight"),
+    )
+    network = find_paths(cohort, threads=1, subsamples=20, permutations=20)
+    assert network.paths.loc[0, ["snp", "pos"]].tolist() == ["m5", 12.5]
+    assert network.edges["snp_gene"].loc[0, "pos"] == 12.5
+    assert network.paths["nearby_genes"].isna().all()
+    assert network.edges["snp_gene"]["local"].isna().all()
+    assert "The map is in cM" in cohort.describe()

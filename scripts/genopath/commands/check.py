@@ -29,4 +29,6 @@ def main(args: argparse.Namespace) -> None:
             problems += findings.problems
             print(f"== {title} analysis ==\n\n{describe_cohort(summaries[analysis])}\n", flush=True)
     stop_on(problems)
-    print(f"{describe(settings)}\n\nNo problem was found.")
+    suspects = {row["sample"] for summary in summaries.values() for row in summary["suspects"]}
+    verdict = f"It can run, but look into the suspect samples above: {len(suspects):,}."
+    print(f"{describe(settings)}\n\n{verdict if suspects else 'No problem was found.'}")

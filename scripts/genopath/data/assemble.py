@@ -15,6 +15,7 @@ from genopath.data.expression import prepare_expression
 from genopath.data.findings import Findings
 from genopath.data.genes import gene_tables, join_genes
 from genopath.data.genotypes import store_genotypes
+from genopath.data.identity import recorded_sexes, suspect_genotypes
 from genopath.data.inputs import Inputs, layer_role, paths, positions, read_inputs
 from genopath.data.layers import choose_features
 from genopath.data.phenotypes import (
@@ -23,6 +24,7 @@ from genopath.data.phenotypes import (
     usable_phenotypes,
 )
 from genopath.data.rois import choose_rois, head_size, prepare_rois, volumes
+from genopath.data.suspects import Suspect
 from genopath.data.traits import Trait
 from genopath.errors import UserError
 from genopath.formats.genotypes import Genotypes
@@ -50,6 +52,7 @@ class Parts:
     volumes: set[str] = field(default_factory=set)  # the ROIs to adjust for head size
     phenotypes: list[Trait] = field(default_factory=list)
     markers: pd.DataFrame = field(default_factory=pd.DataFrame)
+    suspects: list[Suspect] = field(default_factory=list)
     genes: pd.DataFrame = field(default_factory=pd.DataFrame)
     snp_groups: pd.DataFrame = field(default_factory=lambda: groups.memberships("snp"))
     gene_groups: pd.DataFrame = field(default_factory=lambda: groups.memberships("gene"))
@@ -80,6 +83,7 @@ def assemble(
     parts = Parts()
     inputs = read_inputs(settings, analysis, findings)
     _add_measurements(parts, inputs, settings, findings)
+    sexes = recorded_sexes(inputs, parts.samples[: parts.n_genotyped])
     inputs.panels.clear()  # The expression as read is the largest thing in memory.
     if inputs.genotypes is None:
         return parts
@@ -89,7 +93,10 @@ def assemble(
         columns = positions(inputs.rosters[0].ids, parts.samples[: parts.n_genotyped])
         with findings.attempt():
             filters = settings["filters"]
-            parts.markers = store_genotypes(inputs.genotypes, columns, filters, codes, findings)
+            parts.markers, common = store_genotypes(
+                inputs.genotypes, columns, filters, codes, findings
+            )
+            parts.suspects = suspect_genotypes(common, parts.samples, sexes)
     if not findings.problems:
         _group_markers(parts, settings)
     return parts

@@ -42,6 +42,7 @@ def describe_cohort(summary: dict[str, Any]) -> str:
         ],
         "Dropped": [_dropped(dropped) for dropped in summary["dropped"]],
         "Notes": summary["notes"],
+        "Suspect samples, which are still used": _suspects(summary.get("suspects", [])),
     }
     return "\n\n".join(
         "\n  ".join([title, *map(_printable, lines)]) for title, lines in sections.items() if lines
@@ -71,6 +72,11 @@ def _phenotype(phenotype: dict[str, Any]) -> str:
 def _dropped(dropped: dict[str, Any]) -> str:
     names = ", ".join(dropped["examples"] + ["..."] * (dropped["count"] > len(dropped["examples"])))
     return f"{dropped['what']}, {dropped['reason']}: {dropped['count']:,} ({names})"
+
+
+def _suspects(suspects: list[dict[str, Any]], most: int = 20) -> list[str]:
+    lines = [f"{suspect['sample']}: {suspect['evidence']}" for suspect in suspects[:most]]
+    return lines + [f"and {len(suspects) - most:,} more"] * (len(suspects) > most)
 
 
 def _printable(line: str) -> str:

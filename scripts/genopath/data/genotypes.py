@@ -9,6 +9,7 @@ import pandas as pd
 
 from genopath.data import encode
 from genopath.data.findings import Findings
+from genopath.data.identity import CommonSnps
 from genopath.errors import UserError
 from genopath.formats.chromosomes import chromosome_ranks
 from genopath.formats.genotypes import Genotypes
@@ -16,6 +17,8 @@ from genopath.formats.genotypes import Genotypes
 _HEADER_BYTES = 128  # What NumPy writes for any matrix within the limits.
 _COPY_BYTES = 1 << 20
 _MAX_GAP = 32
+_COMMON = 0.1  # minor allele frequency
+_ASIDE = (1024, 199, 99)  # SNPs: elsewhere, on X and on Y
 
 
 def store_genotypes(
@@ -24,15 +27,17 @@ def store_genotypes(
     filters: dict[str, float],
     out: Path | None,
     findings: Findings,
-) -> pd.DataFrame:
-    """Write the codes of the samples at `columns` to `out`, if given, and return the markers.
+) -> tuple[pd.DataFrame, CommonSnps]:
+    """Write the codes of the samples at `columns` to `out`, if given.
 
+    Returns the markers, and the SNPs that are set aside to check the samples' identity.
     The codes are written in the input's order and then rearranged within the file, so that memory
     holds a block at a time.
     """
+    aside = _Aside(genotypes.variants["chrom"], len(columns), filters["max_missing"])
     with (out or Path(os.devnull)).open("w+b") as file:
         file.write(bytes(_HEADER_BYTES))
-        tallies, fingerprints = _encode(genotypes, columns, file)
+        tallies, fingerprints = _encode(genotypes, columns, file, aside)
         passed = _filter(genotypes, tallies, len(columns), filters, findings)
         rows = _genome_order(genotypes.variants, passed)
         column = _number_distinct(fingerprints[rows])
@@ -44,11 +49,51 @@ def store_genotypes(
             "unknown, so no gene is called local or nearby. To add them, give `markers` in bases."
         )
     markers = genotypes.variants.iloc[rows].reset_index(drop=True)
-    return _oriented(markers, tallies[rows, encode.FLIPPED] == 1).assign(column=column)
+    markers = _oriented(markers, tallies[rows, encode.FLIPPED] == 1).assign(column=column)
+    return markers, aside.snps(rows[_firsts(column)])
+
+
+class _Aside:
+    """A bounded choice of common SNPs on X, on Y and elsewhere.
+
+    Those with the lowest fingerprints are kept, so the order of the input does not matter.
+    """
+
+    def __init__(self, chrom: pd.Series, width: int, max_missing: float) -> None:
+        self._chrom, self._width, self._max_missing = chrom, width, max_missing
+        self._group = (chrom.isin(["X"]) + 2 * chrom.isin(["Y"])).to_numpy()
+        self._limits = np.full(len(_ASIDE), np.iinfo(np.uint64).max, np.uint64)
+        self._codes: list[dict[int, np.ndarray]] = [{} for _ in _ASIDE]  # by fingerprint
+        self._keys: list[np.ndarray] = []
+        self._offered = 0
+
+    def offer(self, codes: np.ndarray, tally: np.ndarray, keys: np.ndarray) -> None:
+        group = self._group[self._offered : self._offered + len(codes)]
+        self._offered += len(codes)
+        self._keys.append(keys)
+        observed = tally[:, encode.OBSERVED]
+        common = tally[:, encode.MINOR_STEPS] >= _COMMON * encode.FULL * observed
+        complete = observed >= (1 - self._max_missing) * codes.shape[1]
+        for row in np.flatnonzero(common & complete & (keys <= self._limits[group])).tolist():
+            kept, most = self._codes[group[row]], _ASIDE[group[row]]
+            kept[int(keys[row])] = codes[row].copy()
+            if len(kept) > 1.25 * most:
+                self._codes[group[row]] = kept = {key: kept[key] for key in sorted(kept)[:most]}
+                self._limits[group[row]] = max(kept)
+
+    def snps(self, rows: np.ndarray) -> CommonSnps:
+        """Those among the input's `rows`, in that order."""
+        pairs = zip(self._codes, _ASIDE, strict=True)
+        codes = {key: kept[key] for kept, most in pairs for key in sorted(kept)[:most]}
+        keys = np.concatenate(self._keys)
+        rows = rows[np.isin(keys[rows], np.array(list(codes), np.uint64))]
+        chosen = np.array([codes[key] for key in keys[rows].tolist()], np.uint8)
+        chosen = chosen.reshape(len(rows), self._width)
+        return CommonSnps(chosen, self._chrom.iloc[rows].reset_index(drop=True))
 
 
 def _encode(
-    genotypes: Genotypes, columns: np.ndarray, file: BinaryIO
+    genotypes: Genotypes, columns: np.ndarray, file: BinaryIO, aside: _Aside
 ) -> tuple[np.ndarray, np.ndarray]:
     keys = encode.fingerprint_keys(len(columns))
     columns = columns.astype(np.uint32)
@@ -56,6 +101,7 @@ def _encode(
     for dosages in genotypes.raw_blocks():
         codes, tally, fingerprint = encode.encode_block(dosages, columns, keys)
         file.write(codes.data)
+        aside.offer(codes, tally, fingerprint[:, 0])
         tallies.append(tally)
         fingerprints.append(fingerprint)
     file.flush()

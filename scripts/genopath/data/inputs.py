@@ -160,7 +160,7 @@ def _add_genotypes(
         sizes = len(source.variants), len(source.samples)
         findings.files.append(InputFile("genotypes", source.path, source.form, *sizes))
     for path in paths(settings, "markers"):
-        placed = int(genotypes.variants["pos"].notna().sum())
+        placed = int(genotypes.variants.get("cm", genotypes.variants["pos"]).notna().sum())
         findings.files.append(InputFile("markers", path, "positions of SNPs", placed))
     first = genotypes.sources[0]
     inputs.rosters.append(

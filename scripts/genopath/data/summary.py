@@ -28,6 +28,7 @@ def summarise(analysis: str, parts: Parts, findings: Findings) -> dict[str, Any]
         "covariate_columns": [_covariate(trait) for trait in parts.covariate_traits],
         "features": {name: len(layer.names) for name, layer in parts.layers.items()},
         "rois": {name: name in parts.volumes for name in parts.rois.names},
+        "suspects": [suspect._asdict() for suspect in parts.suspects],
     }
 
 

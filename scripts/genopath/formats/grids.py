@@ -14,6 +14,7 @@ from genopath.errors import UserError
 from genopath.formats.cells import MISSING, Notation, is_meant_as_number
 from genopath.formats.limits import check_limit
 from genopath.formats.names import examples, find_columns, means, names_ids, plain, skeleton
+from genopath.formats.sample_ids import with_sample_ids
 from genopath.formats.tables import Block, Table
 
 # Of what may be a million columns, labels are looked for in this many at each end.
@@ -265,16 +266,16 @@ def labelled_blocks(
 def axes_of(
     table: Table, columns: Columns, labels: list[pa.RecordBatch], samples_in_rows: bool | None
 ) -> Axes:
-    rows = table.frame(labels)
+    rows = with_sample_ids(table.frame(labels))
     if (unnamed := rows["id"] == "").any():
         raise UserError(
             f"{table.path}, line {unnamed.idxmax()} has values but no ID.\n"
             "Give the row an ID, or remove it."
         )
-    if "family" in columns.labels:
+    if "family" in columns.labels or "id" not in columns.labels:
         samples_in_rows = True
     names = [table.header[i] for i in columns.values]
-    corner = table.header[columns.labels["id"]]
+    corner = table.header[columns.labels["id"]] if "id" in columns.labels else "sample"
     return Axes(table.path, corner, rows, names, samples_in_rows)
 
 

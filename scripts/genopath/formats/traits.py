@@ -7,10 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from genopath.formats import grids
+from genopath.formats.bimbam import open_bimbam_traits
 from genopath.formats.cells import MISSING, is_meant_as_number
 from genopath.formats.grids import Columns, Declared, Grid
 from genopath.formats.names import names_ids, plain
 from genopath.formats.pedigrees import PEDIGREES, open_pedigree
+from genopath.formats.rqtl import as_cross
+from genopath.formats.sample_ids import source_column
 from genopath.formats.tables import Table, open_table
 from genopath.formats.tassel import TASSEL_TAGS, open_tassel
 from genopath.formats.text import extension, first_line, lines, open_text
@@ -30,7 +33,11 @@ def read_traits(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
             declared = _oxford_types(table)
     elif first_line(path).startswith(TASSEL_TAGS):
         table, declared = open_tassel(path, missing_values)
-    elif _is_headless_plink(table := open_table(path, missing_values)):
+    elif bimbam := open_bimbam_traits(path, missing_values):
+        return _read_text(bimbam, Columns({}, np.arange(len(bimbam.header))), "BIMBAM")
+    elif cross := as_cross(table := open_table(path, missing_values)):
+        return _read_text(cross.table, cross.phenotypes, "R/qtl csv")
+    elif _is_headless_plink(table):
         names = [f"PHENO{i + 1}" for i in range(len(table.header) - 2)]
         table = replace(table, header=["FID", "IID", *names], top=table.top - 1)
     labels = grids.label_columns(table)
@@ -40,17 +47,24 @@ def read_traits(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
         for i in grids.other_columns(table, labels)
         if not (is_plink and plain(table.header[i]) in _BOOKKEEPING)
     ]
-    columns = Columns(labels, np.array(values, dtype=int))
+    columns = Columns(labels | source_column(table), np.array(values, dtype=int))
+    grid = replace(_read_text(table, columns, PLINK if is_plink else None), declared=declared)
+    if is_plink:  # NONE is PLINK 2's missing category.
+        return replace(
+            grid, notation=replace(grid.notation, missing_values=(*missing_values, "NONE"))
+        )
+    return grid
+
+
+def _read_text(table: Table, columns: Columns, form: str | None) -> Grid:
+    """A table of a named `form` has its samples in rows."""
     batches, cells = [], []
     for batch, block in grids.labelled_blocks(table, columns, "samples"):
         batches.append(batch)
         text = block.text(columns.values).to_numpy(zero_copy_only=False)
-        cells.append(text.reshape(len(batch), len(values)))
-    axes = grids.axes_of(table, columns, batches, True if is_plink else None)
-    form, notation = table.form, table.notation
-    if is_plink:  # NONE is PLINK 2's missing category.
-        form, notation = PLINK, replace(notation, missing_values=(*missing_values, "NONE"))
-    return Grid(form, axes, np.concatenate(cells), [], notation, declared)
+        cells.append(text.reshape(len(batch), len(columns.values)))
+    axes = grids.axes_of(table, columns, batches, True if form else None)
+    return Grid(form or table.form, axes, np.concatenate(cells), [], table.notation)
 
 
 def read_rois(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:

@@ -1,6 +1,7 @@
 """The network analysis in one process. The workflow's rules deal out the same calls."""
 
 import tempfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from genopath.network.judging import judge
 from genopath.network.links import Link, candidate_layers, links_of
 from genopath.network.reach import Reach
 from genopath.network.results import Network, read_results
+from genopath.network.samples import samples_table
 from genopath.network.study import Study
 from genopath.network.tables import tabulate
 from genopath.stats.stability.fitting import fit, tune
@@ -50,7 +52,8 @@ def find_paths(
     config = cohort.config(seed, network)
     with tempfile.TemporaryDirectory(prefix="genopath-") as folder:
         study = write_study(cohort.store, config["network"], Path(folder, "study"))
-        analyse(study, config, threads or cpu_count()).write(folder)
+        found = analyse(study, config, threads or cpu_count())
+        replace(found, samples=samples_table(cohort.store)).write(folder)
         return read_results(folder)
 
 

@@ -1,6 +1,6 @@
 """The network's result tables, in memory and as files."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 
@@ -29,6 +29,7 @@ class Network:
     bounds: pd.DataFrame
     score_counts: pd.DataFrame
     qq: pd.DataFrame
+    samples: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.paths)} paths, {sum(map(len, self.edges.values()))} edges>"
@@ -66,7 +67,7 @@ def _kinds(table: str, edge: dict) -> list[str]:
     return ["gene" if assay == "expression" else assay for assay in assays]
 
 
-_TABLES = [field.name for field in fields(Network) if field.name != "edges"]
+_TABLES = [each.name for each in fields(Network) if each.name != "edges"]
 
 
 def read_results(folder: Path | str) -> Network:

@@ -70,6 +70,16 @@ def _network(config: Config, sizes: Sizes) -> Iterator[Step]:
             _study_mb(sizes) + 25 * expression + 400 * snps + 0.25 * sizes.samples,
         ),
     )
+    yield Step(
+        "samples",
+        ["prepare/network"],
+        {},
+        Cost(
+            2 + 0.2 * expression + sizes.samples / 1000,
+            _study_mb(sizes) + 400 * snps + 100 + 0.05 * sizes.samples,
+        ),
+        results=["samples.tsv"],
+    )
     # No job, but a folder that outlasts a change of inputs. Its files are named by content.
     yield Step("kept_fits", [], asdict(FitSettings.of(config)), jobs=0)
     candidates = candidate_layers(layer_stages(config)) if FitSettings.of(config).calibrated else {}

@@ -17,7 +17,6 @@ from genopath.formats.genotypes.source import SLACK, Source
 from genopath.formats.genotypes.spill import Spill
 from genopath.formats.grids import Axes, Columns
 from genopath.formats.names import examples
-from genopath.formats.sample_ids import with_sample_ids
 from genopath.formats.tables import Block, Table
 
 _PREVIEW_COLUMNS = 200
@@ -101,7 +100,7 @@ def read_text(
         known = [index.setdefault(call, len(index)) for call in cells.dictionary.to_pylist()]
         spill.append(np.array(known, np.float32)[cells.indices.to_numpy()].reshape(len(batch), -1))
         labels.append(batch)
-    return Calls(_axes(table, columns, labels, samples_in_rows), spill, list(index))
+    return Calls(grids.axes_of(table, columns, labels, samples_in_rows), spill, list(index))
 
 
 def with_coding(calls: Calls, coding: Coding, absent: set[str]) -> Calls:
@@ -114,15 +113,6 @@ def with_coding(calls: Calls, coding: Coding, absent: set[str]) -> Calls:
         )
     unknown = set(calls.written) - used.keys() - absent - set(MISSING)
     return replace(calls, coding=used, unknown=tuple(unknown))
-
-
-def _axes(
-    table: Table, columns: Columns, labels: list[pa.RecordBatch], samples_in_rows: bool | None
-) -> Axes:
-    if "id" in columns.labels:
-        return grids.axes_of(table, columns, labels, samples_in_rows)
-    names = [table.header[i] for i in columns.values]
-    return Axes(table.path, "", with_sample_ids(table.frame(labels)), names, True)
 
 
 def _counted_alleles(blocks: Iterator[np.ndarray], alleles: np.ndarray) -> pd.DataFrame:
@@ -180,7 +170,7 @@ def _read_dosages(table: Table, columns: Columns, samples_in_rows: bool | None) 
             f"{table.path} has -1 but nothing above 1, so -1 may be a genotype and not a missing "
             "call.\nIf the coding is -1, 0, 1, add 1 to every value. Otherwise write NA for -1."
         )
-    return Calls(_axes(table, columns, labels, samples_in_rows), spill, [])
+    return Calls(grids.axes_of(table, columns, labels, samples_in_rows), spill, [])
 
 
 def _check_range(dosages: np.ndarray, block: Block, columns: Columns) -> None:

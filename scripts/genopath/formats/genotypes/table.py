@@ -18,7 +18,7 @@ from genopath.formats.genotypes.letters import NO_CALL, is_call
 from genopath.formats.genotypes.maps import map_columns, with_positions
 from genopath.formats.genotypes.source import SLACK, Source
 from genopath.formats.grids import Axes, Columns
-from genopath.formats.names import examples, find_columns, plain
+from genopath.formats.names import examples, find_columns, names_ids, plain
 from genopath.formats.rqtl import as_cross
 from genopath.formats.sample_ids import unnamed_samples
 from genopath.formats.tables import Table, open_table
@@ -100,6 +100,8 @@ def _table_columns(table: Table) -> Columns:
         labels |= {name: i for name, i in alleles.items() if _holds_alleles(table, i)}
     else:
         labels = grids.label_columns(table)
+        if holds_letters(table, [labels["id"]]) and names_ids(table.header[-1]):
+            labels = {"id": len(table.header) - 1}  # The first column's letters are no IDs.
     ends = {*range(len(leading)), *range(len(table.header))[-len(leading) :]} - {*labels.values()}
     others = {table.header[i]: i for i in ends if plain(table.header[i]) in _NOT_GENOTYPES}
     values = grids.other_columns(table, others | labels)
