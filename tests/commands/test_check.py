@@ -25,7 +25,8 @@ def test_check_says_what_it_read_for_both_analyses_and_writes_nothing(example, c
         'status: binary ("control" 20, "case" 20), the case is "case"',
         "weight: quantity",
         "SNPs, the same genotype in every sample: 1 (rs0)",
-        "No problem was found.",
+        "has a female's genotypes: heterozygous at 3 of 3 SNPs",  # The example's sex is random.
+        "It can run, but look into the suspect samples above",
     ]:
         assert line in printed
     assert sorted(example.folder.iterdir()) == before
