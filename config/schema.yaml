@@ -300,11 +300,17 @@ properties:
         maximum: 1
         default: 0
   roi:
-    description: The three-stage SNP → brain region analysis.
+    description: The loci of brain regions, and their prediction in three stages.
     type: object
     additionalProperties: false
     default: {}
     properties:
+      fdr:
+        description: The false discovery rate of loci, over all ROIs together.
+        type: number
+        exclusiveMinimum: 0
+        maximum: 1
+        default: 0.1
       folds:
         description: The number of folds that accuracy is measured on.
         type: integer

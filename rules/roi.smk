@@ -1,10 +1,11 @@
-# The three stages, for each fold's training samples and then for all samples.
+# The loci, and the three stages for each fold's training samples and then for all samples.
 
 ROI_COHORT = steps.folder("prepare/roi")
 SPLIT = steps.folder("roi_split") / "split.npz"
 CLUSTERS = steps.folder("roi_cluster") / "{fold}.npz"
 RANKINGS = steps.folder("roi_select") / "{fold}.npz"
 PREDICTIONS = steps.folder("roi_predict") / "{fold}.npz"
+ROI_LOCI = steps.folder("roi_loci") / "loci.npz"
 ROI_RESULTS = RESULTS / "roi"
 FOLDS = range(1, config["roi"]["folds"] + 1)
 
@@ -109,7 +110,7 @@ rule roi_metrics:
         split=SPLIT,
         predictions=expand(PREDICTIONS, fold=FOLDS),
     output:
-        steps.results("roi_metrics", ROIs="roi/metrics.tsv roi/summary.txt"),
+        steps.results("roi_metrics", ROIs="roi/metrics.tsv"),
     log:
         LOGS / "roi_metrics.log",
     benchmark:
@@ -125,6 +126,54 @@ rule roi_metrics:
     shell:
         "{params.step} --cohort {input.cohort:q} --split {input.split:q}"
         " --predictions {input.predictions:q} --out {params.folder:q} 2> {log:q}"
+
+
+rule roi_loci:
+    """Score loci by stability selection, for all ROIs jointly and for each alone."""
+    input:
+        cohort=ROI_COHORT,
+        split=SPLIT,
+    output:
+        loci=ROI_LOCI,
+    log:
+        LOGS / "roi_loci.log",
+    benchmark:
+        BENCHMARKS / "roi_loci.tsv"
+    conda:
+        "../envs/roi_select.yaml"
+    resources:
+        **steps.resources("roi_loci"),
+    params:
+        step=steps.command("roi_loci"),
+    shell:
+        "{params.step} --cohort {input.cohort:q} --split {input.split:q}"
+        " --out {output.loci:q} 2> {log:q}"
+
+
+rule roi_summary:
+    """Keep the loci that pass the FDR, test them on each ROI, and summarise the analysis."""
+    input:
+        cohort=ROI_COHORT,
+        split=SPLIT,
+        loci=ROI_LOCI,
+        metrics=ROI_RESULTS / "metrics.tsv",
+    output:
+        steps.results("roi_summary", ROIs="roi/loci.tsv roi/summary.txt"),
+    log:
+        LOGS / "roi_summary.log",
+    benchmark:
+        BENCHMARKS / "roi_summary.tsv"
+    localrule: steps.is_tiny("roi_summary")
+    conda:
+        "../envs/roi_select.yaml"
+    resources:
+        **steps.resources("roi_summary"),
+    params:
+        step=steps.command("roi_summary"),
+        folder=ROI_RESULTS,
+    shell:
+        "{params.step} --cohort {input.cohort:q} --split {input.split:q} --loci {input.loci:q}"
+        " --metrics {input.metrics:q} --out {params.folder:q} 2> {log:q}"
 
 
 rule roi_tables:
@@ -160,7 +209,6 @@ rule roi_model:
         cohort=ROI_COHORT,
         split=SPLIT,
         rankings=expand(RANKINGS, fold="all"),
-        summary=ROI_RESULTS / "summary.json",
         metrics=ROI_RESULTS / "metrics.tsv",
     output:
         steps.results("roi_model"),
@@ -177,5 +225,5 @@ rule roi_model:
         step=steps.command("roi_model"),
     shell:
         "{params.step} --cohort {input.cohort:q} --split {input.split:q}"
-        " --rankings {input.rankings:q} --summary {input.summary:q}"
-        " --metrics {input.metrics:q} --out {output:q} 2> {log:q}"
+        " --rankings {input.rankings:q} --metrics {input.metrics:q}"
+        " --out {output:q} 2> {log:q}"

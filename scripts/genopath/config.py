@@ -199,7 +199,7 @@ def _explain(error: ValidationError) -> Iterator[str]:
 def _suggest(key: str) -> str:
     names = {name: name for name in schema()["properties"]}
     for section, entry in schema()["properties"].items():
-        names |= {name: f"{section}.{name}" for name in entry.get("properties", {})}
+        names = {name: f"{section}.{name}" for name in entry.get("properties", {})} | names
     if close := difflib.get_close_matches(key, names, n=1):
         return f"Did you mean `{names[close[0]]}`?"
     return "Remove it. `genopath init` writes a config with every setting."
@@ -214,6 +214,12 @@ def _conflicts(config: Config) -> Iterator[str]:
     if config["expression"] and config["layers"]:
         yield "`expression` is short for one layer. Move its file into `layers`."
     yield from _name_conflicts([layer["name"] for layer in layer_list(config)])
+    linkage, distance = config["roi"]["linkage"], config["roi"]["distance"]
+    if linkage in ("centroid", "ward") and distance not in ("auto", "euclidean", 2):
+        yield (
+            f"`roi.linkage` is {linkage}, which is defined only for Euclidean distance, but "
+            f"`roi.distance` is {distance}. Use `euclidean`, or another linkage."
+        )
     parts, subsamples = config["fanout"]["subsample_shards"], config["network"]["subsamples"]
     if isinstance(parts, int) and parts > subsamples:
         yield f"`fanout.subsample_shards` is {parts}, for {subsamples} subsamples. Lower it."

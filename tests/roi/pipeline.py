@@ -5,11 +5,13 @@ from pathlib import Path
 from genopath.steps import (
     prepare,
     roi_cluster,
+    roi_loci,
     roi_metrics,
     roi_model,
     roi_predict,
     roi_select,
     roi_split,
+    roi_summary,
     roi_tables,
 )
 from genopath.steps.runner import Settings
@@ -31,8 +33,9 @@ def run_roi(config: Settings) -> Path:
         roi_select.main(cohort, split, name, clusters[i], config, rankings[i])
         if name != "all":
             roi_predict.main(cohort, split, name, rankings[i], config, predictions[i])
-    roi_metrics.main(cohort, split, predictions[:-1], config, out)
+    roi_metrics.main(cohort, split, predictions[:-1], out)
     roi_tables.main(cohort, split, clusters, rankings, out)
-    scores = out / "summary.json", out / "metrics.tsv"
-    roi_model.main(cohort, split, rankings[-1], *scores, config, out / "model.json")
+    roi_model.main(cohort, split, rankings[-1], out / "metrics.tsv", config, out / "model.json")
+    roi_loci.main(cohort, split, config, work / "loci.npz")
+    roi_summary.main(cohort, split, work / "loci.npz", out / "metrics.tsv", config, out)
     return out

@@ -68,6 +68,20 @@ def test_the_top_snps_tag_the_planted_ones_in_most_folds(analysed):
     assert ((calls.corr() ** 2).loc[truth, top].max(axis=1) >= 0.8).all()
 
 
+def test_the_loci_bound_the_planted_snps_and_name_their_rois(analysed):
+    loci, pairs = (read_table(analysed / f"results/roi/{n}.tsv") for n in ("loci", "associations"))
+    truth = read_table(analysed / "truth_edges.tsv").query("layer == 'snp_roi'")
+    places = open_genotypes([analysed / "genotypes.bed"]).variants.set_index("snp")
+    for snp, edges in truth.groupby("source"):
+        chrom, pos = places.loc[snp, ["chrom", "pos"]]
+        around = loci[(loci["chrom"] == chrom) & (loci["start"] <= pos) & (pos <= loci["end"])]
+        assert around["rois"].iloc[0].split(",")[0] in set(edges["target"])
+    assert list(pairs["snp"]) == list(loci["snp"].repeat(4))
+    assert loci["q_value"].is_monotonic_increasing and loci["q_value"].max() <= 0.1
+    summary = (analysed / "results/roi/summary.txt").read_text("utf-8")
+    assert summary.startswith(f"{len(loci)} loci are associated with the ROIs")
+
+
 def test_every_sparse_fit_is_certified(analysed):
     tuning = read_table(analysed / "results/roi/tuning.tsv")
     assert len(tuning) == 5 * 4
@@ -95,7 +109,8 @@ def test_an_effect_is_per_allele_that_the_table_counts_in_the_rois_units(tmp_pat
     calls = 2 - calls[:, CAUSAL]
     out = run(tmp_path, **frames(calls, 300 * calls[:, :1] * [1, -1] + 20 * noise))
     effects = read_table(out / "weights.tsv").query("method == 'multivariate' and snp == 'rs0'")
-    assert list(effects["effect"]) == pytest.approx([300, -300], abs=10)
+    tested = read_table(out / "associations.tsv").query("snp == 'rs0'")
+    assert [*effects["effect"], *tested["effect"]] == pytest.approx([300, -300] * 2, abs=10)
 
 
 def test_without_gene_groups_their_methods_are_skipped_and_named(tmp_path):
@@ -124,6 +139,7 @@ def test_snps_get_no_credit_for_ancestry(tmp_path):
     summary = json.loads((run(tmp_path, **tables) / "summary.json").read_bytes())
     assert set(summary["setting"]["ancestry_axes"]) == {1}
     assert summary["best"]["r2"] <= 0.01
+    assert not summary["loci"]
 
 
 def test_snps_get_no_credit_for_what_twins_share(tmp_path):
@@ -149,16 +165,17 @@ def test_the_saved_model_holds_nobodys_genotypes(tmp_path):
 
 
 @pytest.mark.skipif(not DATA.is_dir(), reason=f"the real data sets are not in {DATA}")
-def test_nothing_beats_the_mean_on_the_bgsmtr_example(tmp_path):
+def test_the_bgsmtr_example_has_no_locus_and_nothing_beats_its_mean(tmp_path):
     folder = DATA / "bgsmtr-example"
     files = {"genotypes": "genotypes.tsv.gz", "rois": "roi.tsv", "snp_groups": "snp_groups.tsv"}
     out = run(tmp_path, **{key: folder / name for key, name in files.items()})
-    assert (out / "summary.txt").read_text("utf-8").startswith("No method predicts")
+    lines = (out / "summary.txt").read_text("utf-8").splitlines()
+    assert lines[0].startswith("No locus") and lines[1].startswith("No method predicts")
     assert read_table(out / "metrics.tsv")["mape"].isna().all()
 
 
 @pytest.mark.skipif(not DATA.is_dir(), reason=f"the real data sets are not in {DATA}")
-def test_each_mouse_brain_region_is_scored_on_the_strains_that_have_it(tmp_path):
+def test_the_mouse_brain_maps_known_loci_and_each_region_is_scored_on_its_strains(tmp_path):
     folder = DATA / "mouse-bxd-brain"
     files = {"genotypes": "genotypes.tsv.gz", "rois": "roi.tsv", "markers": "markers.tsv"}
     out = run(
@@ -170,3 +187,8 @@ def test_each_mouse_brain_region_is_scored_on_the_strains_that_have_it(tmp_path)
     expected = pd.read_csv(folder / "roi.tsv", sep="\t", index_col=0).count()
     assert scored.set_index("roi")["n_samples"].to_dict() == expected.to_dict()
     assert np.isfinite(scored["r2"]).all()
+    loci = read_table(out / "loci.tsv")
+    known = {"whole_brain": ("19", 10.7e6), "septum": ("1", 171.2e6), "hippocampus": ("1", 152.4e6)}
+    for roi, (chrom, pos) in known.items():
+        near = loci[(loci["chrom"] == chrom) & (loci["start"] <= pos) & (pos <= loci["end"])]
+        assert near["rois"].str.contains(roi).any(), roi

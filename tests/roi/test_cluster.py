@@ -5,6 +5,8 @@ import pytest
 from scipy.cluster.hierarchy import cophenet, cut_tree, linkage
 from scipy.spatial.distance import pdist
 
+from genopath.config import resolve
+from genopath.errors import UserError
 from genopath.roi import cluster
 from genopath.roi.cluster import cluster_snps, ld_leads, windows
 from genopath.roi.distances import SnpWindow
@@ -55,6 +57,9 @@ def test_ward_and_centroid_linkage_go_only_with_euclidean_distance():
     assert set(found.distances[np.isin(found.linkages, ["centroid", "ward"])]) == {"euclidean"}
     with pytest.raises(ValueError, match="ward linkage needs Euclidean distance"):
         clustered(*planted(0), "ward", "hamming")
+    given = {"results": "r", "genotypes": "g.bed", "rois": "r.tsv"}
+    with pytest.raises(UserError, match="centroid, which is defined only for Euclidean"):
+        resolve(given | {"roi": {"linkage": "centroid", "distance": 0.23}}, {}, "cohort.yaml")
 
 
 def test_a_cut_gives_scipys_clusters():

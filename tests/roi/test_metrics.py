@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
@@ -10,6 +11,7 @@ from genopath.roi.uncertainty import r2_uncertainty
 
 ROIS = ["volume", "residual"]
 ALONE = np.arange(90)
+NO_LOCI = pd.DataFrame()
 SETTING = RoiSetup(90, 60, 2, 3, [], [0, 0, 0], 0, [], [], 20)
 
 
@@ -84,7 +86,7 @@ def test_the_summary_names_the_methods_that_cannot_be_told_apart():
         for f in held_out()
     ]
     folds[0].predicted[2] += wobble
-    summary = summarise(overall_metrics(folds, ROIS, ALONE), SETTING)
+    summary = summarise(overall_metrics(folds, ROIS, ALONE), NO_LOCI, 0.1, SETTING)
     assert {summary.best.method, *summary.tied_methods} == {"mtfl", "three_stage_ld"}
     assert summary.best.r2_lower < summary.best.r2 < summary.best.r2_upper
 
@@ -111,16 +113,19 @@ def test_the_spread_is_over_the_folds_that_have_the_roi():
 
 
 def test_the_summary_names_what_beats_the_mean():
-    summary = summarise(overall_metrics(held_out(), ROIS, ALONE), SETTING)
+    summary = summarise(overall_metrics(held_out(), ROIS, ALONE), NO_LOCI, 0.1, SETTING)
     assert summary.predictable_rois == sorted(ROIS)
-    assert "beats the mean: three_stage_ld with up to 10 SNPs" in summary.sentences()[0]
+    assert "beats the mean: three_stage_ld with up to 10 SNPs" in summary.sentences()[1]
 
 
 def test_the_summary_says_when_nothing_does_and_what_was_skipped():
     setting = replace(SETTING, skipped_methods=["gsmurfs"], skipped_rois=["fifth_ventricle"])
     text = "\n".join(
-        summarise(overall_metrics(held_out(skill=-0.1), ROIS, ALONE), setting).sentences()
+        summarise(
+            overall_metrics(held_out(skill=-0.1), ROIS, ALONE), NO_LOCI, 0.1, setting
+        ).sentences()
     )
-    assert text.startswith("No method predicts the ROIs better than their mean")
+    assert text.startswith("No locus is associated with the ROIs at a false discovery rate of 10%")
+    assert "No method predicts the ROIs better than their mean" in text
     assert "Skipped gsmurfs" in text
     assert "fifth_ventricle" in text

@@ -29,6 +29,7 @@ NETWORK_FIGURES = {
     "qq": network_figures.qq_figure,
 }
 ROI_FIGURES = {
+    "roi_loci": roi_figures.loci_figure,
     "roi_metrics": roi_figures.metrics_figure,
     "roi_accuracy": roi_figures.accuracy_figure,
     "roi_weights": roi_figures.weights_figure,

@@ -83,6 +83,8 @@ class NetworkResults:
 class RoiResults:
     cohort: Store
     summary: dict[str, Any]
+    loci: pd.DataFrame
+    associations: pd.DataFrame
     metrics: pd.DataFrame
     snps: pd.DataFrame
     weights: pd.DataFrame
@@ -91,7 +93,7 @@ class RoiResults:
 
     @classmethod
     def read(cls, folder: Path, cohort: Store) -> "RoiResults":
-        names = "metrics", "snps", "weights", "cophenetic", "dendrogram"
+        names = "loci", "associations", "metrics", "snps", "weights", "cophenetic", "dendrogram"
         summary = json.loads((folder / "summary.json").read_bytes())
         return cls(cohort, summary, *(read_table(folder / f"{name}.tsv") for name in names))
 

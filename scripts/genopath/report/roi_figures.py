@@ -1,4 +1,4 @@
-"""The three-stage paper's figures. Each function gives None if it has nothing to draw."""
+"""The loci, and the three-stage paper's figures. A function with nothing to draw gives None."""
 
 from typing import Any
 
@@ -21,9 +21,32 @@ METRICS = {
 }
 DRAWN_ROIS = 60
 DRAWN_SNPS = 40
+DRAWN_LOCI = 30
 NAMED_LEAVES = 70
 # Least squares overfits so badly that on its scale the other methods would look alike.
 OUTLIER = "multivariate"
+
+
+def loci_figure(roi: RoiResults) -> Figure | None:
+    """Each locus's z-score for each ROI, with a dot on the associations that pass the FDR."""
+    loci = roi.loci["snp"].head(DRAWN_LOCI)
+    if loci.empty:
+        return None
+    pairs = roi.associations.assign(z=lambda table: table["effect"] / table["effect_se"])
+    z, q = (pairs.pivot(index="snp", columns="roi", values=v).loc[loci] for v in ("z", "q_value"))
+    shown = z.columns.isin(z.abs().max().nlargest(DRAWN_ROIS).index)
+    z, q = z.loc[:, shown], q.loc[:, shown]
+    rois = [short(name, 36) for name in z.columns]
+    figure, (axes,) = charts.panels(1, 1, max(0.28 * len(z), 1), 0.4 + 0.07 * max(map(len, rois)))
+    limit = min(z.abs().max().max(), 8)  # One very strong effect must not bleach the rest.
+    mesh = axes.pcolormesh(z, cmap="PuOr_r", vmin=-limit, vmax=limit, edgecolor="white", lw=0.5)
+    rows, columns = np.nonzero((q <= roi.summary["fdr"]).to_numpy())
+    axes.scatter(columns + 0.5, rows + 0.5, 16, "white", edgecolors=charts.INK, linewidths=0.6)
+    axes.set_xticks(np.arange(len(rois)) + 0.5, rois, rotation=90, fontsize=9)
+    axes.set_yticks(np.arange(len(z)) + 0.5, [short(snp, 24) for snp in z.index], fontsize=9)
+    axes.invert_yaxis()
+    figure.colorbar(mesh, label="z-score", pad=0.02, aspect=8 + len(z))
+    return figure
 
 
 def metrics_figure(roi: RoiResults) -> Figure:

@@ -1,5 +1,6 @@
 """The ROI analysis's input: genotypes, ROIs, covariates and gene groups."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,8 @@ class RoiData:
     rois: list[str]
     values: np.ndarray  # samples by ROIs, NaN where missing
     covariates: np.ndarray  # samples by covariates
+    head_size: int | None = None  # its column of `covariates`
+    not_head_sized: tuple[int, ...] = ()  # ROIs that are not adjusted for it, such as thicknesses
 
     @classmethod
     def from_store(cls, store: Store) -> "RoiData":
@@ -31,8 +34,10 @@ class RoiData:
         covariates = store.covariates.values.reshape(-1, len(store.samples))[:, :n].T.astype(float)
         usable = usable_rois(store.rois.names, values, covariates.shape[1])
         rois = [store.rois.names[roi] for roi in np.flatnonzero(usable)]
-        samples = store.samples[:n]
-        return cls(samples, store.codes, store.chromosomes, rois, values[:, usable], covariates)
+        exempt = tuple(np.flatnonzero(~store.head_sized[usable]).tolist())
+        head_size = store.covariates.names.index("head_size") if exempt else None
+        genotypes = store.samples[:n], store.codes, store.chromosomes
+        return cls(*genotypes, rois, values[:, usable], covariates, head_size, exempt)
 
     @classmethod
     def from_arrays(cls, x: np.ndarray, y: np.ndarray) -> "RoiData":
@@ -44,6 +49,27 @@ class RoiData:
     def measured(self) -> np.ndarray:
         """The samples that have any ROI."""
         return np.flatnonzero(~np.isnan(self.values).all(axis=1))
+
+    def covariates_of(self, rois: np.ndarray) -> np.ndarray:
+        """Samples by the covariates that apply to all of `rois`."""
+        if self.head_size is None or not np.isin(rois, self.not_head_sized).any():
+            return self.covariates
+        return np.delete(self.covariates, self.head_size, axis=1)
+
+    def alike(self, samples: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Subsets of `samples`, each with the ROIs that have just those and share covariates."""
+        for observed, rois in missing_patterns(self.values[samples]):
+            exempt = np.isin(rois, self.not_head_sized)
+            for kind in np.unique(exempt):
+                yield samples[observed], rois[exempt == kind]
+
+
+def missing_patterns(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each set of observed rows that is not empty, with the columns that share it."""
+    patterns, which = np.unique(~np.isnan(values.T), axis=0, return_inverse=True)
+    for index, observed in enumerate(patterns):
+        if observed.any():
+            yield observed, np.flatnonzero(which == index)
 
 
 def samples_needed(n_covariates: int) -> int:

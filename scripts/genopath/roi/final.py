@@ -12,7 +12,7 @@ from genopath.roi.kernels import KERNELS, LINEAR, RoiRegressions
 from genopath.roi.model import ModelRoi, ModelVariant, RoiModel
 from genopath.roi.ranking import Ranking
 from genopath.roi.regress import tuned_regressions
-from genopath.roi.summary import ModelScore
+from genopath.roi.summary import best_three_stage
 from genopath.seeds import generator
 from genopath.stats.loci import unit_rows
 
@@ -25,13 +25,13 @@ RIDGE = 1e-9
 def final_model(
     fold: Fold,
     rankings: dict[str, Ranking],
-    final: ModelScore,
     metrics: pd.DataFrame,
     markers: pd.DataFrame,
     kernels: list[str],
     seed: int,
 ) -> RoiModel:
-    """Refit the model `final` on the fold of all samples. `markers` has a row per distinct SNP."""
+    """Refit the best three-stage model on `fold`. `markers` has a row per distinct SNP."""
+    final = best_three_stage(metrics)
     tops = rankings[final.method].top(final.n_snps)
     top, fitted = tops[0], tuned_regressions(fold, tops, kernels)
     regressions = anonymised(fitted, top.features(fold)[0], generator(seed, "roi", "landmarks"))

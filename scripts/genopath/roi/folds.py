@@ -1,6 +1,5 @@
 """A cross-validation fold, with its ROIs adjusted as learned on its training samples."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -59,11 +58,11 @@ class Fold:
         Where a pedigree spans several families, SNPs could predict a sample by recognising its
         relatives. So the mixed model's prediction from other families is a covariate effect too.
         """
-        values, terms = self.data.values, np.hstack([self.data.covariates, self.split.axes])
+        values = self.data.values
         means, scales = np.zeros(values.shape[1]), np.ones(values.shape[1])
         effects, kinship = np.zeros_like(values), self.split.kinship_between_families
-        for observed, rois in missing_patterns(values[self.train]):
-            samples = self.train[observed]
+        for samples, rois in self.data.alike(self.train):
+            terms = np.hstack([self.data.covariates_of(rois), self.split.inferred])
             known, covariates = values[np.ix_(samples, rois)], _standardised(terms, samples).T
             means[rois] = known.mean(axis=0)
             relatives = Relatives.of(self.split.relatives, samples) if kinship.nnz else None
@@ -78,14 +77,6 @@ class Fold:
             scales[rois] = np.where(spread > 1e-9 * abs(known).max(axis=0), spread, 0)
         left = (values - means - effects) / np.where(scales > 0, scales, np.inf)
         return AdjustedRois(left[self.train], left[self.test], means, scales, effects[self.test])
-
-
-def missing_patterns(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each set of observed rows that is not empty, with the columns that share it."""
-    patterns, which = np.unique(~np.isnan(values.T), axis=0, return_inverse=True)
-    for index, observed in enumerate(patterns):
-        if observed.any():
-            yield observed, np.flatnonzero(which == index)
 
 
 def squared_errors(predicted: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from genopath.roi.data import missing_patterns
 from genopath.roi.dosages import Dosages
-from genopath.roi.folds import Fold, missing_patterns, squared_errors
+from genopath.roi.folds import Fold, squared_errors
 from genopath.roi.ranking import TopSnps
 
 # Penalties per SNP. The best is about (1 − h²) / h², if the SNPs explain the share h².

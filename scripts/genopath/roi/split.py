@@ -1,25 +1,27 @@
 """Find ancestry and families, and assign whole families to cross-validation folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
+from genopath.data.store import Store
 from genopath.errors import UserError
 from genopath.roi.data import RoiData
 from genopath.seeds import generator
-from genopath.stats.relatedness import find_structure
+from genopath.stats.confounders import find_confounders
 
 
 @dataclass(frozen=True)
 class Split:
     """Each sample's ancestry, family and folds. Folds count from 1, and 0 means none."""
 
-    axes: np.ndarray  # samples by ancestry axes
+    inferred: np.ndarray  # samples by covariates: sex if it was inferred, then ancestry axes
     relatives: np.ndarray  # rows of (sample, later sample, coefficient of relationship)
     families: np.ndarray
     folds: np.ndarray
     inner_folds: np.ndarray  # row k divides the training samples of fold k, and row 0 all samples
+    sex_is_inferred: bool = False
 
     @property
     def kinship_between_families(self) -> sparse.csr_array:
@@ -31,20 +33,35 @@ class Split:
         return upper + upper.T
 
 
-def split_samples(data: RoiData, folds: int, inner_folds: int, seed: int) -> Split:
+def split_cohort(store: Store, folds: int, inner_folds: int, seed: int) -> Split:
+    """With the sex, ancestry and relatives that the genotypes show, as the network finds them."""
+    data, found = RoiData.from_store(store), find_confounders(store, infer=True)
+    inferred = found.inferred[:, found.genotyped].T
+    split = split_samples(data, folds, inner_folds, seed, inferred, found.relatives)
+    return replace(split, sex_is_inferred=found.sex_is_inferred)
+
+
+def split_samples(
+    data: RoiData,
+    folds: int,
+    inner_folds: int,
+    seed: int,
+    inferred: np.ndarray | None = None,
+    relatives: np.ndarray | None = None,
+) -> Split:
     """Families are kept small enough that every fold and inner fold gets at least two.
 
     With no `folds`, only the fold of all samples is defined.
     """
-    everyone, measured = np.arange(len(data.samples)), data.measured
-    ancestry, relatives = find_structure(data.genotypes, data.chromosomes, everyone)
-    axes = ancestry.project(data.genotypes)
+    n, measured = len(data.samples), data.measured
+    inferred = np.empty((n, 0)) if inferred is None else inferred
+    relatives = np.empty((0, 3)) if relatives is None else relatives
     largest = len(measured) // (2 * max(folds, 2 * inner_folds))
-    families = number_families(relatives, len(everyone), largest)
+    families = number_families(relatives, n, largest)
     outer = assign_folds(data, measured, families, max(folds, 1), seed, "folds")
     training = (measured[outer[measured] != fold] for fold in range(folds + 1))
     inner = [assign_folds(data, t, families, inner_folds, seed, "inner_folds") for t in training]
-    return Split(axes.T, relatives, families, outer, np.array(inner))
+    return Split(inferred, relatives, families, outer, np.array(inner))
 
 
 def number_families(relatives: np.ndarray, samples: int, largest: int) -> np.ndarray:

@@ -10,6 +10,8 @@ from genopath.roi.data import ALL, RoiData, samples_needed
 from genopath.roi.methods import THREE_STAGE, wanted_methods
 from genopath.roi.split import Split
 
+LISTED = 20  # loci in summary.txt
+
 
 @dataclass(frozen=True)
 class ModelScore:
@@ -46,16 +48,18 @@ class RoiSetup:
     samples_needed: int
 
     @classmethod
-    def of(cls, store: Store, split: Split, groupings: list[str], run: np.ndarray) -> "RoiSetup":
-        """`run` names the methods that were compared."""
+    def of(
+        cls, store: Store, split: Split, groupings: list[str], metrics: pd.DataFrame
+    ) -> "RoiSetup":
+        run = set(metrics["method"])
         data, folds = RoiData.from_store(store), int(split.folds.max())
         return cls(
             samples=len(data.measured),
             snps=len(data.genotypes),
             rois=len(data.rois),
             folds=folds,
-            covariates=store.covariates.names,
-            ancestry_axes=[split.axes.shape[1]] * folds,
+            covariates=store.covariates.names + ["sex (inferred)"] * split.sex_is_inferred,
+            ancestry_axes=[split.inferred.shape[1] - split.sex_is_inferred] * folds,
             families=int((np.bincount(split.families[data.measured]) > 1).sum()),
             skipped_methods=[method for method in wanted_methods(groupings) if method not in run],
             skipped_rois=sorted(set(store.rois.names) - set(data.rois)),
@@ -66,6 +70,8 @@ class RoiSetup:
 @dataclass(frozen=True)
 class RoiSummary:
     setting: RoiSetup
+    fdr: float
+    loci: list[str]  # a description of each, best first
     beats_mean: bool  # whether any model does, on average or for one ROI
     predictable_rois: list[str]
     best: ModelScore
@@ -74,7 +80,16 @@ class RoiSummary:
     tied_methods: list[str]  # other than the best model's, that cannot be told apart from it
 
     def sentences(self) -> list[str]:
-        return [*self._verdict(), *self._ties(), *_describe(self.setting)]
+        return [*self._loci(), *self._verdict(), *self._ties(), *_describe(self.setting)]
+
+    def _loci(self) -> list[str]:
+        rate = f"at a false discovery rate of {100 * self.fdr:g}%"
+        if not self.loci:
+            return [f"No locus is associated with the ROIs {rate}."]
+        found = "1 locus is" if len(self.loci) == 1 else f"{len(self.loci):,} loci are"
+        more = [f"  and {len(self.loci) - LISTED:,} more in loci.tsv"] * (len(self.loci) > LISTED)
+        listed = [f"  {locus}" for locus in self.loci[:LISTED]]
+        return [f"{found} associated with the ROIs {rate}:", *listed, *more]
 
     def _ties(self) -> list[str]:
         lines = [f"The intervals allow for picking the best of {self.models} models."]
@@ -89,7 +104,7 @@ class RoiSummary:
             return [
                 "No method predicts the ROIs better than their mean does, beyond chance.",
                 f"The best was {self.best}.",
-                f"The final model is {self.final}. Do not rely on it, or on the SNPs' ranks.",
+                f"The final model is {self.final}. Do not rely on it, or on the ranks in snps.tsv.",
             ]
         average = "beats" if self.best.beats_mean else "does not beat"
         lines = [f"Averaged over ROIs, the best model {average} the mean: {self.best}."]
@@ -104,19 +119,39 @@ class RoiSummary:
         return [*lines, f"The final model is {self.final}.{doubt}"]
 
 
-def summarise(metrics: pd.DataFrame, setting: RoiSetup) -> RoiSummary:
-    overall = metrics[(metrics["roi"] == ALL) & (metrics["n_snps"] > 0)]
-    winners = metrics.loc[metrics["beats_mean"], "roi"]
-    best, tied = _best(overall), overall.loc[overall["may_be_best"], "method"].unique()
+def summarise(
+    metrics: pd.DataFrame, loci: pd.DataFrame, fdr: float, setting: RoiSetup
+) -> RoiSummary:
+    """From the tables metrics.tsv and loci.tsv."""
+    models, winners = _models(metrics), metrics.loc[metrics["beats_mean"], "roi"]
+    best, tied = _best(models), models.loc[models["may_be_best"], "method"].unique()
     return RoiSummary(
         setting,
+        fdr,
+        loci=[_locus(row) for _, row in loci.iterrows()],
         beats_mean=not winners.empty,
         predictable_rois=sorted(set(winners) - {ALL}),
         best=best,
-        final=_best(overall[overall["method"].str.startswith(THREE_STAGE)]),
-        models=len(overall),
+        final=best_three_stage(metrics),
+        models=len(models),
         tied_methods=[method for method in tied if method != best.method],
     )
+
+
+def best_three_stage(metrics: pd.DataFrame) -> ModelScore:
+    return _best(_models(metrics[metrics["method"].str.startswith(THREE_STAGE)]))
+
+
+def _models(metrics: pd.DataFrame) -> pd.DataFrame:
+    return metrics[(metrics["roi"] == ALL) & (metrics["n_snps"] > 0)]
+
+
+def _locus(row: pd.Series) -> str:
+    place = [] if pd.isna(row["pos"]) else [f"chr {row['chrom']}:{row['pos']:,.10g}"]
+    gene = [] if pd.isna(row["gene"]) else [row["gene"]]
+    joint = "jointly, and most with " if row["selected_for"] == ALL else ""
+    details = ", ".join([*place, *gene, f"q {row['q_value']:.2g}"])
+    return f"{row['snp']} ({details}): {joint}{row['rois']}"
 
 
 def _best(overall: pd.DataFrame) -> ModelScore:

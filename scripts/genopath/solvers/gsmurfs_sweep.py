@@ -5,6 +5,8 @@ import numpy as np
 from genopath.jit import kernel
 
 CHUNK = 32  # rows that share one matrix product
+MAX_SWEEPS = 10_000
+SLACK = 1e-3  # A selection that this could change is a tie, and worth one vote at most.
 
 
 @kernel
@@ -66,6 +68,54 @@ def sweep(
             for task in range(block.shape[1]):
                 old[i, task] -= block[i, task]
             _spread(-1.0, gram[start + i, stop:end], old[i], products[stop:end])
+
+
+@kernel
+def select_on_subsets(
+    x: np.ndarray, y: np.ndarray, subsets: np.ndarray, gamma2: float
+) -> np.ndarray:
+    """Subsets by features: those with a weight in the multi-task lasso (γ₁ = 0) on each subset.
+
+    `x` is samples by a few features, and `y` samples by tasks. Every fit meets its optimality
+    conditions to SLACK of the penalty.
+    """
+    selected, bounds = np.zeros((len(subsets), x.shape[1]), np.bool_), np.arange(x.shape[1] + 1)
+    some, targets = (
+        np.empty((subsets.shape[1], x.shape[1])),
+        np.empty((subsets.shape[1], y.shape[1])),
+    )
+    for s, rows in enumerate(subsets):
+        for i, row in enumerate(rows):  # Numba's own indexing by an array is slow.
+            for j in range(x.shape[1]):
+                some[i, j] = x[row, j]
+            for j in range(y.shape[1]):
+                targets[i, j] = y[row, j]
+        cross = some.T @ targets
+        weights = np.zeros_like(cross)
+        if _violation(cross, weights, gamma2 / 2) <= SLACK:
+            continue
+        gram = some.T @ some
+        for _ in range(MAX_SWEEPS):
+            sweep(gram, cross, weights, bounds, 0.0, gamma2)
+            if _violation(cross - gram @ weights, weights, gamma2 / 2) <= SLACK:
+                break
+        else:
+            raise ArithmeticError("the multi-task lasso did not converge")
+        for i in range(len(weights)):
+            selected[s, i] = _dot(weights[i], weights[i]) > 0
+    return selected
+
+
+@kernel
+def _violation(products: np.ndarray, weights: np.ndarray, half2: float) -> float:
+    """The largest distance of a row of XᵀR / half2 from the subdifferential of its ‖wᵢ‖₂."""
+    worst = 0.0
+    for i in range(len(weights)):
+        size, squares = np.sqrt(_dot(weights[i], weights[i])), 0.0
+        for task in range(weights.shape[1]):
+            squares += (products[i, task] / half2 - weights[i, task] / max(size, 1e-300)) ** 2
+        worst = max(worst, np.sqrt(squares) - (size == 0))
+    return worst
 
 
 @kernel

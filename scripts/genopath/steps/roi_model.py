@@ -1,6 +1,5 @@
 """Refit the three-stage model that did best on held-out samples, on all samples."""
 
-import json
 from pathlib import Path
 
 from genopath.data.store import Store
@@ -9,7 +8,6 @@ from genopath.records import load_all
 from genopath.roi.final import final_model
 from genopath.roi.model import write_model
 from genopath.roi.ranking import Ranking
-from genopath.roi.summary import ModelScore
 from genopath.steps.roi_fold import open_fold
 from genopath.steps.runner import Settings, run
 
@@ -18,13 +16,12 @@ def main(
     cohort: Path,
     split: Path,
     rankings: Path,
-    summary: Path,
     metrics: Path,
     settings: Settings,
     out: Path,
 ) -> None:
-    store, final = Store(cohort), ModelScore(**json.loads(summary.read_bytes())["final"])
-    data = open_fold(store, split), load_all(rankings, Ranking), final, read_table(metrics)
+    store = Store(cohort)
+    data = open_fold(store, split), load_all(rankings, Ranking), read_table(metrics)
     write_model(final_model(*data, store.snps, settings["roi"]["kernels"], settings["seed"]), out)
 
 

@@ -190,12 +190,25 @@ def _roi(config: Config, sizes: Sizes) -> Iterator[Step]:
     yield Step(
         "roi_metrics",
         ["roi_predict"],
-        _settings(config, "roi.groupings"),
+        {},
         Cost(30 * predictions, study + 2500 * predictions),
-        results=[
-            *_tsv("roi/{}", "metrics fold_metrics predictions"),
-            *("roi/summary.txt", "roi/summary.json"),
-        ],
+        results=_tsv("roi/{}", "metrics fold_metrics predictions"),
+    )
+    yield Step(
+        "roi_loci",
+        ["roi_split"],
+        _settings(config, "seed"),
+        Cost(
+            sizes.rois * (0.01 * genotypes + sizes.samples / 2500),
+            study + 200 + sizes.rois * (1.5 + 0.001 * sizes.samples),
+        ),
+    )
+    yield Step(
+        "roi_summary",
+        ["roi_loci", "roi_metrics"],
+        _settings(config, "roi.fdr", "roi.groupings"),
+        Cost(0.02 * genotypes + sizes.rois * sizes.samples / 5000, study + 500 * snps),
+        results=[*_tsv("roi/{}", "loci associations"), "roi/summary.txt", "roi/summary.json"],
     )
     yield Step(
         "roi_tables",
