@@ -31,7 +31,7 @@ from genopath.solvers.losses import Loss
 from genopath.solvers.problems import Subsets
 from genopath.solvers.regression import Regression
 from genopath.stats.stability.subsamples import half_sample
-from genopath.stats.stability.tuning import RUNG, STRIDE, Tuner
+from genopath.stats.stability.tuning import RUNG, STRIDE, published_alphas
 
 REPEATS = 5
 AGREEMENT = 1e-3  # the most that a peer's objective may exceed ours by, as a share
@@ -48,7 +48,7 @@ class Trial:
         features, everyone = Features(codes[:size], groups, ALLELE), np.arange(samples)
         self.case = case
         self.regression = Regression(features, everyone, np.empty((0, samples)), loss, classes)
-        self.subsets = [half_sample(everyone, 1, n, False) for n in range(case.subsamples)]
+        self.subsets = [half_sample(everyone, 1, n) for n in range(case.subsamples)]
         if outputs is None:
             outputs = np.random.default_rng(1).normal(size=(max(case.outputs, REPEATS), samples))
         self.outputs = (outputs - outputs.mean(1, keepdims=True)) / outputs.std(1, keepdims=True)
@@ -62,7 +62,7 @@ class Trial:
         case, regression = self.case, replace(self.regression, threads=threads)
         outputs, alphas = self.outputs[: case.outputs], np.full(case.outputs, case.alpha)
         if case.kind == "cv":
-            return _timed(lambda: Tuner(regression, 1).published(outputs)) / case.outputs
+            return _timed(lambda: published_alphas(regression, 1, outputs)) / case.outputs
         seconds = _timed(lambda: list(regression.fit(outputs, alphas, self.subsets)))
         return seconds / (case.outputs * case.subsamples)
 

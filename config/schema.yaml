@@ -253,15 +253,18 @@ properties:
         anyOf: [{enum: [cv]}, {type: number, exclusiveMinimum: 0}]
         default: cv
       subsamples:
-        description: The number of half-samples that each output is fitted on.
-        type: integer
-        minimum: 2
-        default: 100
+        description: >-
+          The number of half-samples that each output and each null copy is fitted on. `auto` takes
+          128 to 4,096 for an output, by link and cohort size, and fewer for null copies. Under the
+          paper preset it takes 100.
+        anyOf: [{enum: [auto]}, {type: integer, minimum: 2}]
+        default: auto
       permutations:
-        description: The number of permuted outputs behind the default preset's q-values.
-        type: integer
-        minimum: 1
-        default: 100
+        description: >-
+          The number of null copies behind each pool's q-values in the default preset. `auto` takes
+          512, or 100 if `subsamples` is a number.
+        anyOf: [{enum: [auto]}, {type: integer, minimum: 1}]
+        default: auto
       fdr:
         description: The default preset keeps the edges and paths with a q-value up to this.
         type: number
@@ -379,6 +382,6 @@ properties:
       subsample_shards:
         description: >-
           The number of jobs that each shard's subsamples are dealt among. `each` gives every
-          subsample its own.
+          subsample its own, or takes 128 jobs under `subsamples: auto`.
         anyOf: [{enum: [auto, each]}, {type: integer, minimum: 1}]
         default: auto

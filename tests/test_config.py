@@ -22,7 +22,7 @@ def test_paths_start_from_the_configs_folder_and_defaults_are_filled(tmp_path):
         None,
         [],
     )
-    assert (loaded["network"]["fdr"], loaded["network"]["subsamples"]) == (0.05, 100)
+    assert (loaded["network"]["fdr"], loaded["network"]["subsamples"]) == (0.05, "auto")
     assert loaded["filters"] == {"min_maf": 0.01, "max_missing": 0.1}
 
 
@@ -57,7 +57,7 @@ def test_a_job_for_each_gene_implies_every_gene(tmp_path):
             "`network.fdr` cannot be 5. It takes a number > 0 and ≤ 1.",
         ),
         (MINIMAL + "network: {fdr: .nan}", '`network.fdr` cannot be "nan"'),
-        (MINIMAL + "network: {subsamples: 2.5}", "It takes a whole number ≥ 2."),
+        (MINIMAL + "network: {subsamples: 2.5}", "It takes `auto` or a whole number ≥ 2."),
         (MINIMAL + "network: {alpha: auto}", "It takes `cv` or a number > 0."),
         (MINIMAL + "network: paper", "It takes a section of settings."),
         (MINIMAL + "phenotype_columns: [007]", "Put it in quotes."),
@@ -65,7 +65,7 @@ def test_a_job_for_each_gene_implies_every_gene(tmp_path):
         (MINIMAL + "roi: {n_snps: []}", "`roi.n_snps` is an empty list"),
         (MINIMAL + "rois: [a.tsv, a.tsv]", "`rois` lists a value twice"),
         (MINIMAL + "seed: 1\nseed: 2", "`seed` is given twice"),
-        (MINIMAL + "fanout: {subsample_shards: 101}", "is 101, for 100 subsamples"),
+        (MINIMAL + "fanout: {subsample_shards: 9}\nnetwork: {subsamples: 8}", "is 9, for 8"),
         (MINIMAL + "layers: [{name: ../a, file: a}]", '`layers.name` cannot be "../a"'),
         (MINIMAL + "layers: [{name: Gene, file: a}]", "`Gene` is taken"),
         (MINIMAL + "layers: [[{name: a, file: a}, {name: A, file: b}]]", "`a` is taken"),

@@ -221,7 +221,7 @@ def _conflicts(config: Config) -> Iterator[str]:
             f"`roi.distance` is {distance}. Use `euclidean`, or another linkage."
         )
     parts, subsamples = config["fanout"]["subsample_shards"], config["network"]["subsamples"]
-    if isinstance(parts, int) and parts > subsamples:
+    if isinstance(parts, int) and subsamples != "auto" and parts > subsamples:
         yield f"`fanout.subsample_shards` is {parts}, for {subsamples} subsamples. Lower it."
 
 

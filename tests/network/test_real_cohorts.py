@@ -30,7 +30,7 @@ def test_a_chromosome_11_locus_reaches_fat_through_gck_in_mouse_liver(tmp_path):
 
 
 def test_known_causal_genes_lead_the_local_mediators_in_yeast(tmp_path):
-    files, quick = {"genes": "gene_positions.tsv"}, {"permutations": 20}
+    files, quick = {"genes": "gene_positions.tsv"}, {"subsamples": 100, "permutations": 20}
     mediators = read_table(analyse(tmp_path, "yeast-byxrm", files, network=quick) / "mediators.tsv")
     leading = set(mediators.query("local_rank <= 2")[["gene", "phenotype"]].itertuples(False))
     assert {("LEU2", "LEU1"), ("URA3", "URA1"), ("AMN1", "DSE1"), ("HAP1", "CYC1")} <= leading

@@ -5,22 +5,6 @@ from scipy.special import expit
 from genopath.solvers.losses import Loss
 from genopath.stats.null_model import Labels, NullModel, Quantity
 from genopath.stats.relatives import Relatives
-from genopath.stats.stability.subsamples import half_sample, tuning_folds
-
-
-def test_paired_half_samples_are_disjoint_halves():
-    rows = np.arange(3, 104)
-    first, second, third = (half_sample(rows, 1, number, paired=True) for number in range(3))
-    assert len(first) == len(second) == 50
-    assert not set(first) & set(second)
-    assert 10 < len(set(first) & set(third)) < 40
-
-
-def test_each_tuning_sample_is_held_out_once():
-    rows, training = tuning_folds(np.arange(95), 1)
-    held_out = np.concatenate([np.setdiff1d(rows, fold) for fold in training])
-    assert len(rows) == 47
-    assert sorted(held_out) == sorted(rows)
 
 
 def test_null_quantities_are_free_of_the_covariates_and_as_heavy_as_the_output():

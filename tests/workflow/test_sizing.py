@@ -92,7 +92,7 @@ def test_one_phenotype_of_a_biobank_is_split_by_subsample():
 
 
 def test_millions_of_jobs_are_refused_with_a_number_of_shards_that_works():
-    with pytest.raises(UserError, match=r"asks for 4,\d{3},\d{3} jobs") as raised:
+    with pytest.raises(UserError, match=r"asks for 5,\d{3},\d{3} jobs") as raised:
         splits(PAPER, fanout={"gene_shards": "each", "subsample_shards": "each"})
     suggested = int(str(raised.value).split("gene_shards: ")[1].split()[0])
     eqtl = splits(PAPER, network={"scope": "all"}, fanout={"gene_shards": suggested})["eqtl"]

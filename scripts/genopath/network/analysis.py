@@ -26,7 +26,7 @@ from genopath.network.tables import tabulate
 from genopath.stats.stability.fitting import fit, tune
 from genopath.stats.stability.scores import Scores
 from genopath.stats.stability.scoring import score
-from genopath.stats.stability.settings import Cutoff, FitSettings
+from genopath.stats.stability.settings import Cutoff
 
 QUIET_SECONDS = 3  # Shorter work shows no progress bar.
 
@@ -76,9 +76,9 @@ def _select(
     study: Study, link: Link, nulls: dict[int, int], config: Config, threads: int
 ) -> Scores:
     """Stability selection for the targets in `nulls`: tune, fit and score."""
-    settings = FitSettings.of(config)
+    settings = link.fit_settings(config, *study.values(link.source).shape)
     each_family = partial(families, study, link, np.array(list(nulls), int), threads)
-    fits = (len(nulls) + sum(nulls.values())) * settings.subsamples
+    fits = settings.fits(len(nulls), sum(nulls.values()))
     with tqdm(desc=link.name, total=fits, unit=" fits", delay=QUIET_SECONDS, leave=False) as bar:
         tuned = tune(link.name, each_family(), settings, nulls)
         selections = fit(each_family(), settings, tuned, np.arange(settings.subsamples), bar.update)

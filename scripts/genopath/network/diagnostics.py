@@ -72,13 +72,17 @@ def bounds_table(study: Study, pools: Pools, cutoff: Cutoff) -> pd.DataFrame:
 
 
 def score_counts_table(study: Study, pools: Pools) -> pd.DataFrame:
-    """How many edges have each score, and how many do per null copy of the pool."""
-    rows = [
-        (layer, phenotype, votes / (len(pool.observed) - 1), edges, pool.expected[votes])
-        for layer, phenotype, pool in _fitted(study, pools)
-        for votes, edges in enumerate(pool.observed)
-        if votes
-    ]
+    """How many edges have each score, and how many do per null copy of the pool.
+
+    With over 100 half-samples, scores are rounded down to hundredths.
+    """
+    rows: list[tuple] = []
+    for layer, phenotype, pool in _fitted(study, pools):
+        subsamples = len(pool.observed) - 1
+        steps = min(subsamples, 100)
+        step_of = np.arange(subsamples + 1) * steps // subsamples
+        edges, null = (np.bincount(step_of, counts) for counts in (pool.observed, pool.expected))
+        rows += [(layer, phenotype, k / steps, int(edges[k]), null[k]) for k in range(1, steps + 1)]
     return pd.DataFrame(rows, columns=["layer", "phenotype", "score", "edges", "permuted"])
 
 

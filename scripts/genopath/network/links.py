@@ -4,6 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from genopath.stats.stability.settings import (
+    FEWEST_SUBSAMPLES,
+    MOST_SUBSAMPLES,
+    FitSettings,
+    affordable,
+)
+
 SNP, PHENOTYPE = "snp", "phenotype"  # Every other assay is a middle layer.
 
 Node = tuple[str, int]  # an assay's name, and a feature's number in the study
@@ -43,6 +50,18 @@ class Link:
     def follows_paths(self) -> bool:
         """Whether its targets are known only once the links downstream of it are scored."""
         return self.target != PHENOTYPE and not self.every_target
+
+    def fit_settings(self, config: dict[str, Any], features: int, samples: int) -> FitSettings:
+        """The settings for this link, given the size of its source.
+
+        Half-samples go where they steady the paths most: a phenotype is one output, and its genes
+        decide all that is fitted upstream.
+        """
+        if self.target == PHENOTYPE:
+            wanted = MOST_SUBSAMPLES // (4 if self.source == SNP else 1)
+        else:
+            wanted = FEWEST_SUBSAMPLES * (1 if self.every_target else 4)
+        return FitSettings.of(config, affordable(wanted, features, samples))
 
     @classmethod
     def named(cls, name: str, layers: Iterable[str]) -> "Link":

@@ -86,7 +86,7 @@ class Subnetwork:
             rows = study.rows(link, target[1])
             same = list(proxies(study.store.codes, study.chromosomes, same[0], rows, self._min_r2))
         frequencies = [
-            votes / (shard.counts.shape[1] - 1)
+            votes / shard.subsamples
             for shard in self._scores
             if shard.link == link.name
             for votes in shard.edges["votes"][

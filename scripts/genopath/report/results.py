@@ -37,7 +37,7 @@ class NetworkResults:
 
     @classmethod
     def read(
-        cls, results: Path, cohort: Store, adjusted: Path, scores: list[Path], subsamples: int
+        cls, results: Path, cohort: Store, adjusted: Path, scores: list[Path]
     ) -> "NetworkResults":
         def table(name: str) -> pd.DataFrame:
             return read_table(results / f"{name}.tsv")
@@ -54,7 +54,7 @@ class NetworkResults:
             table("bounds"),
             table("score_counts"),
             table("qq"),
-            _scan(cohort, scores, subsamples),
+            _scan(cohort, scores),
         )
 
     @property
@@ -117,9 +117,11 @@ def _labelled(table: pd.DataFrame, column: str, cohort: Store) -> pd.DataFrame:
     return table.assign(label=table[column].map(lambda gene: labels.get(gene, gene)))
 
 
-def _scan(cohort: Store, scores: list[Path], subsamples: int) -> pd.DataFrame:
+def _scan(cohort: Store, scores: list[Path]) -> pd.DataFrame:
     snps, rows = cohort.snps["snp"], []
     for path in scores:
-        rows += load(path, Scores).edges[["target", "source", "votes"]].tolist()
-    named = [(cohort.phenotypes.names[p], snps[s], n / subsamples) for p, s, n in sorted(rows)]
+        shard = load(path, Scores)
+        edges = shard.edges[["target", "source", "votes"]].tolist()
+        rows += [(phenotype, snp, votes / shard.subsamples) for phenotype, snp, votes in edges]
+    named = [(cohort.phenotypes.names[p], snps[s], score) for p, s, score in sorted(rows)]
     return pd.DataFrame(named, columns=["phenotype", "snp", "score"])

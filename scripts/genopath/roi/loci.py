@@ -17,8 +17,8 @@ from genopath.roi.split import Split
 from genopath.solvers.gsmurfs_sweep import select_on_subsets
 from genopath.stats.loci import clump
 from genopath.stats.stability.error_rates import q_values
-from genopath.stats.stability.scoring import MIN_SCORE
-from genopath.stats.stability.subsamples import half_sample
+from genopath.stats.stability.scores import MIN_SCORE
+from genopath.stats.stability.subsamples import balanced_halves
 
 SUBSAMPLES = 100
 NULL_COPIES = 100
@@ -123,7 +123,7 @@ def _select(
     cut falls, and mean the same for the joint response as for single ROIs.
     """
     rows, parts = response.rows, [np.empty(0, LEAD)]
-    halves = np.array([half_sample(np.arange(len(rows)), seed, k, True) for k in range(SUBSAMPLES)])
+    halves = np.array(balanced_halves(np.arange(len(rows)), seed, range(SUBSAMPLES)))
     tasks = np.square(response.values[0]).mean(axis=1, dtype=float).sum()
     penalty = 2 * np.sqrt(halves.shape[1] * max(chance + tasks - 1, 1) / 2)
     hits = hits[np.lexsort((hits["snp"], -hits["chi2"].round(3), hits["copy"]))]

@@ -10,7 +10,6 @@ from genopath.data.store import Store
 from genopath.network.study import Study
 from genopath.records import load, save
 from genopath.stats.stability.selections import Selections
-from genopath.stats.stability.settings import FitSettings
 from genopath.steps.kept_fits import KeptFits
 from genopath.steps.runner import Settings, progress_log, run
 from genopath.steps.shards import Shard, ShardFits
@@ -32,10 +31,11 @@ def main(
     threads: int = 1,
 ) -> None:
     """The targets are those in `tuned`, or else those that the `downstream` files reach."""
-    study, fits = Study(Store(cohort), adjusted), KeptFits(kept, FitSettings.of(settings))
+    study = Study(Store(cohort), adjusted)
+    fits = KeptFits.of(kept, study, link, settings)
     share, subsamples = slice(shard, None, shards), np.arange(fits.settings.subsamples)[part::parts]
     mine = load(tuned, Shard) if tuned else Shard.dealt(study, link, downstream, settings, share)
-    total = int((mine.nulls + 1).sum()) * len(subsamples)
+    total = fits.settings.fits(len(mine.nulls), int(mine.nulls.sum())) // parts
     progress = progress_log(total, "fits")
     selections = [
         fits.fit(family, alphas, subsamples, progress).shifted(first)

@@ -22,8 +22,7 @@ def main(
     """Report on each analysis whose cohort is given. `scores` are the SNP → phenotype shards'."""
     network = roi = None
     if network_cohort and adjusted:
-        subsamples = settings["network"]["subsamples"]
-        network = NetworkResults.read(results, Store(network_cohort), adjusted, scores, subsamples)
+        network = NetworkResults.read(results, Store(network_cohort), adjusted, scores)
     if roi_cohort:
         roi = RoiResults.read(results / "roi", Store(roi_cohort))
     with atomic(figures) as folder:

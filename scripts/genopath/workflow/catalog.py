@@ -127,7 +127,8 @@ def _causes(
 def _link(config: Config, sizes: Sizes, link: Link, split: Split, scores: list[str]) -> list[Step]:
     """Tuning is a job of its own only where several fit jobs share it."""
     outputs = split.outputs / split.shards
-    study, selections = _study_mb(sizes) + 32 * outputs * sizes.samples / 1e6, 0.1 * outputs
+    study = _study_mb(sizes) + 32 * outputs * sizes.samples / 1e6
+    selections = 0.001 * split.fits / split.shards
     tuning, fitting = split.tune_seconds / split.shards, split.fit_seconds / split.shards
     cutoff = "fdr" if config["network"]["preset"] == "default" else "threshold"
     unused = _AFTER_FITS - {cutoff} if scores else _AFTER_FITS
@@ -145,7 +146,7 @@ def _link(config: Config, sizes: Sizes, link: Link, split: Split, scores: list[s
         split.shards * split.parts,
     )
     options = {"link": link.name} | _network_settings(config, _AFTER_FITS - {"locus_r2"}, "seed")
-    cost = Cost(0.02 * outputs + 0.01 * split.parts, study + 2 * selections)
+    cost = Cost(0.2 * selections + 0.01 * split.parts, study + 2 * selections)
     return [*steps, fit, Step(f"score/{link.name}", [fit.name], options, cost, split.shards)]
 
 

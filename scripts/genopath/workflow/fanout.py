@@ -18,7 +18,7 @@ JOB_SECONDS = 300  # of one core, for a job under `auto`
 MOST_AUTO_JOBS = 2_000  # per link; beyond this, jobs get longer
 MOST_JOBS = 100_000  # Snakemake needs minutes and gigabytes just to list as many.
 
-_FITS_TO_TUNE = 150
+_FITS_TO_TUNE = 150  # as published
 _GENES_PER_PHENOTYPE = 10  # a guess at how many reach it
 
 
@@ -28,6 +28,7 @@ class Split:
 
     targets: int
     outputs: int  # the targets and their null copies
+    fits: int
     tune_seconds: float  # of one core, in all
     fit_seconds: float
     shards: int
@@ -50,9 +51,10 @@ def splits(config: Config, sizes: Sizes) -> dict[Link, Split]:
         elif link.target != PHENOTYPE:
             targets = min(genes, _GENES_PER_PHENOTYPE * phenotypes)
             shards = "auto" if network["scope"] == "all" else gene_shards
-        row_bytes = sizes.snps if link.source == SNP else 4 * sizes.layers[link.source]
-        each_fit = _fit_seconds(sizes.samples * row_bytes, config)
-        found[link] = _split(config, targets, nulls, each_fit, shards)
+        features, width = (sizes.snps, 1) if link.source == SNP else (sizes.layers[link.source], 4)
+        each_fit = _fit_seconds(sizes.samples * features * width, config)
+        settings = link.fit_settings(config, features, sizes.samples)
+        found[link] = _split(config, settings, targets, nulls, each_fit, shards)
     _refuse_too_many(found)
     return found
 
@@ -62,10 +64,19 @@ def _fit_seconds(feature_bytes: int, config: Config) -> float:
     return slower * (5e-4 + 1e-11 * feature_bytes)
 
 
-def _split(config: Config, targets: int, nulls: int, each_fit: float, shards: str | int) -> Split:
-    subsamples, parts = config["network"]["subsamples"], config["fanout"]["subsample_shards"]
-    tuning = (config["network"]["alpha"] == "cv") * targets * _FITS_TO_TUNE * each_fit
-    fitting = (targets + nulls) * subsamples * each_fit
+def _split(
+    config: Config,
+    settings: FitSettings,
+    targets: int,
+    nulls: int,
+    each_fit: float,
+    shards: str | int,
+) -> Split:
+    subsamples, parts = FitSettings.of(config).subsamples, config["fanout"]["subsample_shards"]
+    fits = settings.fits(targets, nulls)
+    to_tune = settings.subsamples * 2 / 3 if settings.calibrated else _FITS_TO_TUNE
+    tuning = (settings.alpha is None) * targets * to_tune * each_fit
+    fitting = fits * each_fit
     job = max(JOB_SECONDS, fitting / MOST_AUTO_JOBS)
     if isinstance(shards, str):
         shards = targets if shards == "each" else min(targets, math.ceil(fitting / job))
@@ -73,7 +84,7 @@ def _split(config: Config, targets: int, nulls: int, each_fit: float, shards: st
         parts = (
             subsamples if parts == "each" else min(subsamples, math.ceil(fitting / shards / job))
         )
-    return Split(targets, targets + nulls, tuning, fitting, shards, parts)
+    return Split(targets, targets + nulls, fits, tuning, fitting, shards, parts)
 
 
 def _refuse_too_many(found: dict[Link, Split]) -> None:

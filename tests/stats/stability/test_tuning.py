@@ -4,7 +4,7 @@ from sklearn.linear_model import LassoCV
 
 from genopath.solvers.losses import Loss
 from genopath.stats.stability.subsamples import tuning_folds
-from genopath.stats.stability.tuning import RUNG, STRIDE, Tuner
+from genopath.stats.stability.tuning import RUNG, STRIDE, calibrated_alphas, published_alphas
 from tests.solvers.reference import Problem
 
 
@@ -14,7 +14,7 @@ def test_published_alpha_is_scikit_learns_on_the_same_folds(seed):
     problem.rows, training = tuning_folds(problem.regression.rows, 7)
     inside = [np.isin(problem.rows, fold) for fold in training]
 
-    (alpha,) = Tuner(problem.regression, 7).published(problem.y[None])
+    (alpha,) = published_alphas(problem.regression, 7, problem.y[None])
 
     peer = LassoCV(
         alphas=alpha * RUNG ** (STRIDE * np.arange(-8, 4)),
@@ -30,10 +30,23 @@ def test_calibrated_alphas_let_noise_select_a_handful_and_go_lower_for_a_dense_s
     dense = rng.normal(size=30) @ problem.regression.features.values[::34]
     outputs = np.array([rng.normal(size=1000), dense / dense.std() + rng.normal(0, 0.3, 1000)])
 
-    alphas, null_alphas = Tuner(problem.regression, 1).calibrated(
-        outputs, rng.normal(size=(64, 1000))
+    alphas, null_alphas = calibrated_alphas(
+        problem.regression, 1, outputs, rng.normal(size=(64, 1000)), 8
     )
 
     assert alphas[0] == pytest.approx(2.9 / np.sqrt(500), rel=0.12)
     assert alphas[1] < alphas[0] / 2
     assert alphas[1] < null_alphas[1] <= null_alphas[0] == alphas[0]
+
+
+def test_a_sparse_signal_keeps_the_null_ceiling_and_scales_by_its_noise_under_any_seed():
+    problem, rng = Problem.random(0, Loss.SQUARED, 1000, 600), np.random.default_rng(0)
+    signal = problem.regression.features.values[5].astype(float)
+    output = 0.8 * signal / signal.std() + rng.normal(0, 0.6, 600)
+    outputs = np.array([output, rng.normal(size=600)])
+
+    for seed in range(3):
+        nulls = np.random.default_rng(seed).normal(size=(64, 600))
+        alphas, null_alphas = calibrated_alphas(problem.regression, seed, outputs, nulls, 16)
+        assert null_alphas[0] == pytest.approx(null_alphas[1], rel=0.005)
+        assert alphas[0] / null_alphas[0] == pytest.approx(0.63, abs=0.04)

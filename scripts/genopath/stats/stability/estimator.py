@@ -18,7 +18,7 @@ from genopath.stats.stability.family import Family
 from genopath.stats.stability.fitting import fit, tune
 from genopath.stats.stability.pools import pool
 from genopath.stats.stability.scoring import score
-from genopath.stats.stability.settings import Cutoff, FitSettings
+from genopath.stats.stability.settings import MOST_SUBSAMPLES, Cutoff, FitSettings, affordable
 
 MIN_SAMPLES = 8  # Cross-validation within a half-sample needs a few.
 MAX_CLASSES = 32
@@ -34,8 +34,9 @@ class StabilitySelection(SelectorMixin, BaseEstimator):
     ----------
     fdr : The largest q-value of a selected feature.
     alpha : The penalty's strength on standardised data, or None to choose it by cross-validation.
-    subsamples : The number of half-samples.
-    permutations : The number of null copies of `y` behind the q-values.
+    subsamples : The number of half-samples. "auto" takes up to 4,096 for `y`, and 16 for each copy.
+    permutations : The number of null copies of `y` behind the q-values. "auto" takes 512, or 100
+        if `subsamples` is a number.
     locus_r2 : If given, features with this r² to a lead feature are scored with it, and only the
         lead is selected.
     random_state : The seed of the half-samples and the null copies.
@@ -62,8 +63,8 @@ class StabilitySelection(SelectorMixin, BaseEstimator):
         fdr: float = 0.1,
         *,
         alpha: float | None = None,
-        subsamples: int = 100,
-        permutations: int = 100,
+        subsamples: int | str = "auto",
+        permutations: int | str = "auto",
         locus_r2: float | None = None,
         random_state: int = 1,
         n_jobs: int | None = None,
@@ -78,7 +79,8 @@ class StabilitySelection(SelectorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, covariates: ArrayLike | None = None) -> Self:
         """Fit `y` (samples,) on `X` (samples, features), given `covariates` (samples, terms)."""
-        if not (0 < self.fdr <= 1 and self.subsamples >= 2 and self.permutations >= 1):
+        least = (self.subsamples, 2), (self.permutations, 1)
+        if not (0 < self.fdr <= 1 and all(n == "auto" or int(n) >= low for n, low in least)):
             raise ValueError("Give 0 < fdr ≤ 1, subsamples ≥ 2 and permutations ≥ 1.")
         if self.alpha is not None and not self.alpha > 0:
             raise ValueError(f"alpha is {self.alpha}. Give a positive number, or None.")
@@ -87,13 +89,15 @@ class StabilitySelection(SelectorMixin, BaseEstimator):
         if len(terms) != len(target):
             raise ValueError(f"covariates has {len(terms)} rows, for {len(target)} samples.")
         families = [self._family(matrix, target, terms.T.astype(float))]
-        settings = FitSettings(
-            self.random_state, True, self.alpha, self.subsamples, self.permutations
+        network = self.get_params() | {"preset": "default", "alpha": self.alpha or "cv"}
+        settings = FitSettings.of(
+            {"seed": self.random_state, "network": network},
+            affordable(MOST_SUBSAMPLES, *matrix.T.shape),
         )
-        tuned = tune("", families, settings, {0: self.permutations})
-        selections = fit(families, settings, tuned, np.arange(self.subsamples))
+        tuned = tune("", families, settings, {0: settings.permutations})
+        selections = fit(families, settings, tuned, np.arange(settings.subsamples))
         scores = score(families, settings, tuned, selections, self.locus_r2 or 1)
-        every = pool(scores, [0], Cutoff(1, 0, self.permutations))
+        every = pool(scores, [0], Cutoff(1, 0, settings.permutations))
         self.scores_, self.q_values_ = np.zeros(matrix.shape[1]), np.ones(matrix.shape[1])
         self.scores_[every.edges["source"]] = every.scores
         self.q_values_[every.edges["source"]] = every.q_values

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from genopath.seeds import generator
+from genopath.solvers.regression import OWN_SCREEN
 from genopath.stats.stability.family import Family
 from genopath.stats.stability.scores import first_outputs
 from genopath.stats.stability.selections import Selections
-from genopath.stats.stability.settings import FitSettings
-from genopath.stats.stability.subsamples import half_sample
-from genopath.stats.stability.tuning import Tuner
+from genopath.stats.stability.settings import FEWEST_SUBSAMPLES, FitSettings
+from genopath.stats.stability.subsamples import balanced_halves, half_sample
+from genopath.stats.stability.tuning import calibrated_alphas, published_alphas
 
-TYPICAL_NULLS = 64
+ENTRIES_AT_ONCE = 2**20  # half-samples times samples, which bounds the solver's memory
 
 Progress = Callable[[int], object]  # is told the number of fits in each finished batch
 
@@ -47,19 +48,20 @@ def tune(
 
 def _alphas(family: Family, settings: FitSettings) -> np.ndarray:
     """A row for the targets, and one for their null copies."""
-    seed = settings.seed
+    regression, seed = family.regression, settings.seed
     if settings.alpha is not None:
         return np.full((2, len(family.targets)), settings.alpha)
-    tuner = Tuner(family.regression, seed)
     outputs = family.padded(np.vstack([family.outputs(t, seed, 0) for t in family.targets]))
     if not settings.calibrated:
-        return np.tile(tuner.published(outputs), (2, 1))
+        return np.tile(published_alphas(regression, seed, outputs), (2, 1))
+    # Alphas need more precision as scores get more.
+    splits, typical = max(settings.subsamples // 64 * 2, 8), max(settings.subsamples // 8, 64)
     if family.gaussian:
-        shape = TYPICAL_NULLS, len(family.regression.rows)
-        nulls = family.null_model.standardised(generator(seed, "typical").normal(size=shape))
+        noise = generator(seed, "typical").normal(size=(typical, len(regression.rows)))
+        nulls = family.null_model.standardised(noise)
     else:
-        nulls = family.outputs(family.targets[0], seed, TYPICAL_NULLS, "typical")[1:]
-    return np.array(tuner.calibrated(outputs, family.padded(nulls)))
+        nulls = family.outputs(family.targets[0], seed, typical, "typical")[1:]
+    return calibrated_alphas(regression, seed, outputs, family.padded(nulls), splits)
 
 
 def fit(
@@ -70,9 +72,9 @@ def fit(
     progress: Progress = int,
     needed: np.ndarray | None = None,
 ) -> Selections:
-    """Fit every target and null copy on the half-samples with the numbers `subsamples`.
+    """Fit every target and null copy on its half-samples that have the numbers `subsamples`.
 
-    `needed` may mark the only outputs to fit. It must leave each family one.
+    `needed` may mark the only outputs to fit.
     """
     parts, needed = [], np.ones(tuned.outputs, bool) if needed is None else needed
     for family in families:
@@ -87,15 +89,39 @@ def _batches(
 ) -> Iterator[tuple[int, Selections]]:
     regression, places, seed = family.regression, tuned.places(family), settings.seed
     outputs = np.vstack([family.outputs(tuned.targets[p], seed, tuned.nulls[p]) for p in places])
-    alphas = np.hstack(
-        [[tuned.alphas[p], *[tuned.null_alphas[p]] * tuned.nulls[p]] for p in places]
-    )
-    halves = [half_sample(regression.rows, seed, n, settings.calibrated) for n in subsamples]
+    copies = np.hstack([np.arange(-1, tuned.nulls[p]) for p in places])  # -1 is the target
+    place_of = places.repeat(tuned.nulls[places] + 1)
+    alphas = np.where(copies < 0, tuned.alphas[place_of], tuned.null_alphas[place_of])
     first, size = first_outputs(tuned.nulls)[places[0]], len(family.sources)
-    chosen = np.flatnonzero(needed[first : first + len(outputs)])
-    outputs, alphas = family.padded(outputs[chosen]), alphas[chosen]
-    for output_of, half_of, solution in regression.fit(outputs, alphas, halves):
-        fits = np.repeat(np.arange(len(output_of)), np.diff(solution.starts))
-        fits, features = np.divmod(np.unique(fits * size + solution.features), size)
-        columns = first + chosen[output_of[fits]], subsamples[half_of[fits]], features
-        yield len(output_of), Selections(*(column.astype(np.int32) for column in columns))
+    for together, numbers, halves in _design(regression.rows, settings, copies, subsamples):
+        chosen = np.flatnonzero(together & needed[first : first + len(outputs)])
+        if not (len(chosen) and halves):
+            continue
+        padded = family.padded(outputs[chosen])
+        for output_of, half_of, solution in regression.fit(padded, alphas[chosen], halves):
+            fits = np.repeat(np.arange(len(output_of)), np.diff(solution.starts))
+            fits, features = np.divmod(np.unique(fits * size + solution.features), size)
+            columns = first + chosen[output_of[fits]], numbers[half_of[fits]], features
+            yield len(output_of), Selections(*(column.astype(np.int32) for column in columns))
+
+
+def _design(
+    rows: np.ndarray, settings: FitSettings, copies: np.ndarray, subsamples: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray, list[np.ndarray]]]:
+    """Masks of outputs that are fitted together, with their half-samples' numbers and samples.
+
+    Null copies with fewer half-samples than their target get independent ones, so that their votes
+    are binomial. Each block of copies has its own, so that no few draws decide the null counts.
+    """
+    seed, each = settings.seed, settings.null_subsamples
+    like_target = (copies < 0) | (each == settings.subsamples)
+    at_once = max(ENTRIES_AT_ONCE // len(rows), FEWEST_SUBSAMPLES)
+    for numbers in np.split(subsamples, range(at_once, len(subsamples), at_once)):
+        if settings.calibrated:
+            yield like_target, numbers, balanced_halves(rows, seed, numbers)
+        else:
+            yield like_target, numbers, [half_sample(rows, seed, n) for n in numbers]
+    blocks = np.where(like_target, -1, copies // OWN_SCREEN % (settings.subsamples // each))
+    for block in range(blocks.max() + 1):
+        numbers = subsamples[subsamples // each == block]
+        yield blocks == block, numbers, [half_sample(rows, seed, n, "null") for n in numbers]

@@ -6,8 +6,9 @@ from math import ceil
 
 import numpy as np
 
-from genopath.stats.stability.error_rates import q_values
-from genopath.stats.stability.scores import Scores, first_outputs
+from genopath.stats.stability.deconvolution import deconvolved
+from genopath.stats.stability.error_rates import at_least, q_values
+from genopath.stats.stability.scores import MIN_SCORE, Scores
 from genopath.stats.stability.settings import Cutoff
 
 # A single-feature test stands in for nulls that were not drawn only with this much to spare.
@@ -34,23 +35,28 @@ def nulls_each(permutations: int, targets: int) -> int:
 def pool(scores: Scores, members: Sequence[int] | np.ndarray, cutoff: Cutoff) -> Pool:
     """Keep the edges into the targets `members` that pass `cutoff`."""
     nulls, inside = scores.targets["nulls"], np.isin(scores.targets["target"], members)
-    firsts, targets = first_outputs(nulls)[inside], scores.targets[inside]
+    firsts, targets = (np.cumsum(nulls) - nulls)[inside], scores.targets[inside]
     edges = scores.edges[np.isin(scores.edges["target"], members)]
+    edges = edges[edges["votes"] >= MIN_SCORE * scores.subsamples]
     edges = edges[np.argsort(edges["target"], kind="stable")]
-    observed = scores.counts[firsts].sum(axis=0)
+    observed = scores.counts[inside].sum(axis=0)
     expected, q = np.full(len(observed), np.nan), np.full(len(edges), np.nan)
     if cutoff.fdr is not None and len(targets):
         # No more than this pool asks for, so that another phenotype's pool changes nothing.
         copies = min(nulls_each(cutoff.permutations, len(targets)), targets["nulls"].min())
-        null = scores.counts[firsts[:, None] + 1 + np.arange(copies)].sum(axis=(0, 1))
+        null = scores.null_counts[firsts[:, None] + np.arange(copies)].sum(axis=(0, 1))
+        if len(null) < len(observed):
+            null = deconvolved(null, scores.subsamples)
         expected = null / copies
         # One is added to the null count for the nulls that were not drawn. That alone would hold
         # back a lone edge, however strong, so a Bonferroni bound takes its place if it is smaller.
-        counted, padded = (q_values(observed, null, copies, n)[edges["votes"]] for n in (0, 1))
+        seen = null * (at_least(null) >= 0.5)  # A deconvolved count is never quite zero.
+        counted = q_values(observed, seen, copies, 0)[edges["votes"]]
+        padded = q_values(observed, null, copies, 1)[edges["votes"]]
         q = np.minimum(padded, counted + MARGIN * edges["p"] * targets["features"].sum())
         if scores.grouped:
             q = np.minimum(q + _passenger_risk(edges), 1)
-    frequencies = edges["votes"] / (len(observed) - 1)
+    frequencies = edges["votes"] / scores.subsamples
     kept = cutoff.keeps(frequencies, q)
     targets = np.sort(targets, order="target")
     return Pool(targets, observed, expected, edges[kept], frequencies[kept], q[kept])

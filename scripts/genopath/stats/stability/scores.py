@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+MIN_SCORE = 0.1  # Edges below it are counted, but pass no cutoff.
+
 TARGET = np.dtype(
     [(name, np.int64) for name in ("target", "samples", "features", "nulls")]
     + [("alpha", float), ("selected", float)]
@@ -16,7 +18,8 @@ EDGE = np.dtype([("source", np.int32), ("target", np.int32), ("votes", np.int32)
 class Scores:
     """A link's targets (TARGET), and their edges (EDGE) in the order that loci were formed.
 
-    `counts[o, v]` is the number of edges with v votes of output o, numbered by `first_outputs`.
+    `counts[t, v]` is the number of edges with v votes of the target in place t. `null_counts` has
+    the same for each null copy, target by target. Its votes may be out of fewer half-samples.
     """
 
     link: str
@@ -24,6 +27,11 @@ class Scores:
     targets: np.ndarray
     edges: np.ndarray
     counts: np.ndarray
+    null_counts: np.ndarray
+
+    @property
+    def subsamples(self) -> int:
+        return self.counts.shape[1] - 1
 
 
 def first_outputs(nulls: np.ndarray) -> np.ndarray:
@@ -34,10 +42,12 @@ def first_outputs(nulls: np.ndarray) -> np.ndarray:
 def combined(shards: Iterable[Scores], link: str) -> Scores:
     """One link's shards as one."""
     mine = [shard for shard in shards if shard.link == link and len(shard.targets)]
+    none = [np.empty((0, 2), np.int32)]
     return Scores(
         link,
         any(shard.grouped for shard in mine),
         np.concatenate([np.empty(0, TARGET), *(shard.targets for shard in mine)]),
         np.concatenate([np.empty(0, EDGE), *(shard.edges for shard in mine)]),
-        np.concatenate([shard.counts for shard in mine] or [np.empty((0, 2), np.int32)]),
+        np.concatenate([shard.counts for shard in mine] or none),
+        np.concatenate([shard.null_counts for shard in mine] or none),
     )

@@ -6,122 +6,137 @@ import numpy as np
 
 from genopath.solvers.problems import Subsets
 from genopath.solvers.regression import Regression
-from genopath.stats.stability.subsamples import tuning_folds
+from genopath.solvers.screens import Screen
+from genopath.stats.stability.subsamples import balanced_halves, tuning_folds
 
-# Every alpha is a power of RUNG, so that rounding cannot make two runs differ.
+# Every alpha is a power of RUNG, in whole or FINE steps, so that rounding cannot change a run.
 RUNG = 0.95
-STRIDE = 3  # rungs between the alphas that cross-validation tries
+FINE = 1 / 32
+STRIDE = 3  # rungs between the alphas that are tried
 DEPTH = 30  # alphas tried at most, down to a hundredth of the first
 HANDFUL = 4
-WORTHWHILE = 0.05  # the share of the error that a smaller alpha must save
-OUTPUTS_AT_ONCE = 96
+WORTHWHILE = 0.02  # the share of the error that a smaller alpha must save, in a large cohort
+NULLS_PER_HALF = 64
+FITS_AT_ONCE = 960
 
 
 @dataclass(frozen=True)
 class Curve:
-    """Held-out squared errors by fold: of the covariates alone, and at each alpha tried."""
+    """The held-out squared error at each rung tried, as a share of the covariates' own."""
 
-    alphas: np.ndarray
-    baseline: np.ndarray
+    rungs: np.ndarray
     errors: np.ndarray
 
     def best(self) -> int:
-        """The largest alpha with the least error."""
-        totals = self.errors.sum(axis=1)
-        return int(np.argmax(totals <= totals.min() + 1e-7 * self.baseline.sum()))
+        """The place of the largest alpha with the least error."""
+        return int(np.argmax(self.errors <= self.errors.min() + 1e-7))
 
-    def cautious(self) -> int:
-        """The largest alpha whose error is within WORTHWHILE and a standard error of the least.
+    def matched(self, samples: int) -> tuple[float, float]:
+        """The rungs for the output and for its null copies, if the first rung is the ceiling.
 
-        Chance features score higher at a smaller alpha, which costs every output in the pool.
+        Chance pulls on a fit in proportion to the deviation that it leaves unexplained, and a null
+        copy is all noise. So the two alphas are in that ratio, as in the scaled lasso. The copies'
+        alpha leaves the ceiling only for a dense signal, of which the ceiling explains under half.
+        Both rules are continuous in the errors, so a little noise in those moves alpha little.
         """
-        least = self.errors[self.best()]
-        excess = self.errors - least
-        slack = _standard_error(excess) + WORTHWHILE * least.sum()
-        return int(np.argmax(excess.sum(axis=1) <= slack))
+        ceiling, error = self.rungs[0], samples**-0.5
+        rungs = np.arange(ceiling, self.rungs[-1] + FINE / 2, FINE)
+        errors = np.interp(rungs, self.rungs, self.errors)
+        # The fit's correlation with the output, less a standard error on Fisher's scale.
+        fisher = np.arctanh(np.sqrt(np.clip(1 - errors, 0, 1 - 1e-4))) - error
+        offsets = np.floor(np.log(np.cosh(np.maximum(fisher, 0))) / -np.log(RUNG) / FINE) * FINE
+        scaled = np.argmax(np.append(rungs[:-1] - offsets[:-1] >= ceiling, True))
+        enough = errors.min() * (1 + WORTHWHILE + error / 2) / min(errors[0], 1)
+        step = max(scaled, np.argmax(errors <= enough))
+        return rungs[step], max(rungs[step] - offsets[step], ceiling)
 
-    def noise(self, step: int) -> float:
-        """A high estimate of the share of the output's deviation that a fit leaves unexplained."""
-        share = self.errors[step].sum() / max(self.baseline.sum(), 1e-300)
-        spread = _standard_error(self.errors[step] - share * self.baseline)
-        return float(np.sqrt(np.clip(share + spread / max(self.baseline.sum(), 1e-300), 1e-4, 1)))
+
+def published_alphas(regression: Regression, seed: int, outputs: np.ndarray) -> np.ndarray:
+    """The alphas with the least error in ten-fold cross-validation within one half-sample."""
+    rows, training = tuning_folds(regression.rows, seed)
+    screen = regression.screen(rows)
+    whole = regression.batch(screen, outputs, Subsets.of([rows], regression.covariates))
+    curves = _curves(regression, screen, training, outputs, _rung(whole.entry_alphas()), patience=3)
+    return RUNG ** np.array([curve.rungs[curve.best()] for curve in curves])
 
 
-class Tuner:
-    """Ten-fold cross-validation within one half-sample."""
+def calibrated_alphas(
+    regression: Regression, seed: int, outputs: np.ndarray, nulls: np.ndarray, splits: int
+) -> np.ndarray:
+    """A row of alphas for the outputs and one for their null copies, given some typical `nulls`.
 
-    def __init__(self, regression: Regression, seed: int) -> None:
-        rows, training = tuning_folds(regression.rows, seed)
-        self._regression, self._screen = regression, regression.screen(rows)
-        self._whole = Subsets.of([rows], regression.covariates)
-        self._folds = Subsets.of(training, regression.covariates)
+    Each output is fitted on `splits` half-samples, and predicts the other half.
+    """
+    screen = regression.screen(regression.rows)
+    halves = balanced_halves(regression.rows, seed, range(splits), "tuning")
+    tops = np.full(len(outputs), _ceiling(regression, screen, halves, nulls))
+    curves = _curves(regression, screen, halves, outputs, tops, patience=2)
+    return RUNG ** np.array([curve.matched(len(regression.rows)) for curve in curves]).T
 
-    def published(self, outputs: np.ndarray) -> np.ndarray:
-        """The alphas with the least error, from the one that first selects anything downwards."""
-        entry = self._regression.batch(self._screen, outputs, self._whole).entry_alphas()
-        curves = self._curves(outputs, _rung(entry), patience=3)
-        return np.array([curve.alphas[curve.best()] for curve in curves])
 
-    def calibrated(self, outputs: np.ndarray, nulls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Alphas for the outputs and for their null copies, given some typical nulls.
-
-        No alpha is above the one at which a null selects a handful of groups. A null is all noise,
-        whereas a fit explains part of a real output. So that chance has the same pull on both, the
-        null's alpha is larger by that ratio.
-        """
-        ceiling = self._ceiling(nulls)
-        curves = self._curves(outputs, np.full(len(outputs), ceiling), patience=2)
-        alphas = np.array([curve.alphas[curve.cautious()] for curve in curves])
-        noise = np.array([curve.noise(curve.cautious()) for curve in curves])
-        return alphas, RUNG ** np.maximum(
-            np.ceil(np.log(alphas / noise) / np.log(RUNG) - 1e-6), ceiling
-        )
-
-    def _ceiling(self, nulls: np.ndarray) -> int:
-        """The first rung at which nulls select a handful of groups on average."""
-        groups = len(self._regression.features.groups.starts) - 1
-        batch = self._regression.batch(self._screen, nulls, self._whole)
-        top = int(_rung(np.median(batch.entry_alphas())))
-        for rung in range(top, top + DEPTH * STRIDE):
+def _ceiling(
+    regression: Regression, screen: Screen, halves: list[np.ndarray], nulls: np.ndarray
+) -> float:
+    """The rung at which a null selects a handful of groups on average."""
+    wanted = min(HANDFUL, (len(regression.features.groups.starts) - 1) / 4)
+    dealt = np.array_split(nulls, max(len(nulls) // NULLS_PER_HALF, 1))
+    batches = [
+        regression.batch(screen, some, Subsets.of([half], regression.covariates))
+        for some, half in zip(dealt, halves, strict=False)
+    ]
+    rungs = _rung(np.median(batches[0].entry_alphas())) + STRIDE * np.arange(DEPTH)
+    selected = []
+    for rung in rungs:
+        for batch in batches:
             batch.solve(np.full(len(nulls), RUNG**rung))
-            if batch.solution().blocks.mean() >= min(HANDFUL, groups / 4):
+        selected.append(np.mean(np.hstack([batch.solution().blocks for batch in batches])) + 1e-9)
+        if selected[-1] >= wanted:
+            break
+    between = np.interp(np.log(wanted), np.log(selected[-2:]), rungs[: len(selected)][-2:])
+    return round(between / FINE) * FINE
+
+
+def _curves(
+    regression: Regression,
+    screen: Screen,
+    training: list[np.ndarray],
+    outputs: np.ndarray,
+    tops: np.ndarray,
+    patience: int,
+) -> list[Curve]:
+    """Descend from the rungs `tops` until `patience` alphas in a row bring no gain.
+
+    Each fit on a set of `training` samples predicts the rest of the screen's samples.
+    """
+    subsets = Subsets.of(training, regression.covariates)
+
+    def descend(some: np.ndarray) -> list[Curve]:
+        batch = regression.batch(screen, outputs[some], subsets)
+        fits = np.arange(len(training) * len(some)).reshape(-1, len(some)).T
+        rungs = tops[some, None] + STRIDE * np.arange(DEPTH)
+
+        def errors_of(which: np.ndarray) -> np.ndarray:
+            return batch.held_out_errors(which.ravel()).reshape(which.shape).sum(axis=1) + 1e-300
+
+        def curve(o: int) -> Curve:
+            tried = ~np.isnan(errors[o])
+            return Curve(rungs[o, tried], errors[o, tried])
+
+        baseline, errors = errors_of(fits), np.full(rungs.shape, np.nan)
+        going = list(range(len(some)))
+        for step in range(DEPTH):
+            batch.solve(np.tile(RUNG ** rungs[:, step], len(training)), fits[going].ravel())
+            errors[going, step] = errors_of(fits[going]) / baseline[going]
+            going = [o for o in going if step - curve(o).best() < patience]
+            if not going:
                 break
-        return rung
+        return [curve(o) for o in range(len(some))]
 
-    def _curves(self, outputs: np.ndarray, tops: np.ndarray, patience: int) -> list[Curve]:
-        """Descend from the rungs `tops` until `patience` alphas in a row bring no gain."""
-
-        def descend(some: np.ndarray) -> list[Curve]:
-            batch = self._regression.batch(self._screen, outputs[some], self._folds)
-            fits = np.arange(len(self._folds.sizes) * len(some)).reshape(-1, len(some)).T
-            baseline = batch.held_out_errors(fits.ravel()).reshape(fits.shape)
-            alphas = RUNG ** (tops[some, None] + STRIDE * np.arange(DEPTH))
-            errors = np.full((len(some), DEPTH, fits.shape[1]), np.nan)
-
-            def curve(o: int) -> Curve:
-                tried = ~np.isnan(errors[o, :, 0])
-                return Curve(alphas[o, tried], baseline[o], errors[o, tried])
-
-            going = list(range(len(some)))
-            for step in range(DEPTH):
-                which = fits[going].ravel()
-                batch.solve(np.tile(alphas[:, step], fits.shape[1]), which)
-                errors[going, step] = batch.held_out_errors(which).reshape(len(going), -1)
-                going = [o for o in going if step - curve(o).best() < patience]
-                if not going:
-                    break
-            return [curve(o) for o in range(len(some))]
-
-        parts = max(-(-len(outputs) // OUTPUTS_AT_ONCE), self._regression.threads)
-        dealt = np.array_split(np.arange(len(outputs)), min(parts, len(outputs)))
-        return [curve for curves in self._regression.map(descend, dealt) for curve in curves]
+    parts = max(-(-len(outputs) * len(training) // FITS_AT_ONCE), regression.threads)
+    dealt = np.array_split(np.arange(len(outputs)), min(parts, len(outputs)))
+    return [curve for curves in regression.map(descend, dealt) for curve in curves]
 
 
 def _rung(alphas: np.ndarray) -> np.ndarray:
-    """The last rung that is at least each alpha."""
+    """The last whole rung that is at least each alpha."""
     return np.floor(np.log(np.maximum(alphas, 1e-3)) / np.log(RUNG))
-
-
-def _standard_error(errors: np.ndarray) -> np.ndarray:
-    """Of a sum over folds, the last axis."""
-    return errors.std(axis=-1, ddof=1) * np.sqrt(errors.shape[-1])
