@@ -12,8 +12,8 @@ properties:
     examples: [results]
   genotypes:
     description: >-
-      PLINK bed or pgen, VCF, BCF, BGEN, PLINK .raw or a table. One file, or a list such as one
-      per chromosome.
+      PLINK bed, pgen, ped or raw, VCF, BCF, BGEN, R/qtl's csv, an R/qtl2 control file, GeneNetwork,
+      HapMap, BIMBAM or a table. One file, or a list such as one per chromosome.
     type: [string, array]
     format: path
     minLength: 1
@@ -129,7 +129,7 @@ properties:
     default: {}
     examples: [{batch: classes}]
   markers:
-    description: Positions for a genotype table, in the columns snp, chrom and pos.
+    description: Positions for a genotype table, in the columns snp, chrom, and pos, Mb or cM.
     type: [string, "null"]
     format: path
     default: null
