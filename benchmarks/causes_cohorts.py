@@ -174,6 +174,7 @@ class Bed:
             "codes": self.study.values("snp")[:, people],
             "covariates": self.study.covariates,
             "relatives": relatives,
+            f"{LAYER}/proxies": self.study.array(f"{LAYER}/proxies"),
             f"{LAYER}/values": scaled(genes),
             "phenotype/values": np.array([trait, trait]),
         }

@@ -13,6 +13,7 @@ from genopath.stats.causes import MIN_PROBABILITY, Verdict, judge_genes
 from genopath.stats.signals import Panel, Signal
 
 MAX_CANDIDATES = 10
+MIN_RANKED = 0.05  # A lower probability is mostly prior, so the gene ranks by its eQTL instead.
 MIN_FREEDOM = 10  # samples beyond the covariates
 FLANK = 10  # In a sparse map, the next marker is local up to this many times the usual distance.
 
@@ -60,12 +61,17 @@ def find_causes(genome: Genome, assay: str, target: int, layers: Sequence[str]) 
     values = np.where(study.measured(assay, target), study.values(assay)[target], np.nan)
     values, genotyped = values.astype(float), study.measured(SNP)
     known, least = values[genotyped & ~np.isnan(values)], len(panel.covariates) + MIN_FREEDOM
-    layers = [name for name in layers if np.sum(study.measured(name) & genotyped) > least]
+    layers = [
+        name
+        for name in study.layers
+        if name in layers and np.sum(study.measured(name) & genotyped) > least
+    ]
     middle = [
         MiddleLayer(
             study.values(name),
             study.measured(name),
             local_windows(genome, name),
+            study.covariates_for(name)[len(panel.covariates) :],
             target if name == assay else None,
         )
         for name in layers
@@ -122,7 +128,7 @@ def _signal_table(
             key=lambda verdict: (
                 -verdict.probability * (verdict.probability > MIN_PROBABILITY),
                 not verdict.shared[number].local,
-                -round(verdict.probability, 2),
+                -verdict.probability * (verdict.probability > MIN_RANKED),
                 -verdict.shared[number].strength,
             ),
         )

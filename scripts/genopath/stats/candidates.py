@@ -1,5 +1,6 @@
 """The genes of one layer that may be causes of a target, as the model of causes reads them."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,13 @@ from scipy.special import ndtri
 
 from genopath import mapped
 from genopath.stats.hidden_factors import hidden_factors
-from genopath.stats.instruments import Instruments, choose_instruments
+from genopath.stats.instruments import (
+    STRONG_Z,
+    Instruments,
+    choose_instruments,
+    fellow_targets,
+    inherit_instruments,
+)
 from genopath.stats.loci import unit_rows
 from genopath.stats.signals import Panel, TargetScan, correlations
 
@@ -15,10 +22,11 @@ MIN_OVERLAP = 30  # degrees of freedom in the samples that have genotypes, the l
 BACKGROUND_GENES = 4000  # evenly spaced, for the hidden factors
 SHORTLIST = 200  # by each measure of association with the target
 GENES_PER_SNP = 40
-STRONG_Z = 4.0
 STEIGER_RATIO = 0.8
 # Equation 5: the prior odds that a gene is a cause, and the eQTL r² at which they are halved.
 EXPECTED_CAUSES, MAX_PRIOR_ODDS, WEAK_R2 = 30, 0.05, 0.1
+
+Donor = tuple[np.ndarray, int]  # an upstream gene's values in all samples, and its instrument
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class MiddleLayer:
     values: np.ndarray
     measured: np.ndarray  # a flag per sample
     windows: np.ndarray  # per gene, the range of its local SNPs; -1, -1 if it has no position
+    covariates: np.ndarray  # its own, beyond the cohort's, by all samples
     target: int | None = None  # the gene that is itself the target
 
 
@@ -60,7 +69,7 @@ class LayerScan:
         self._genes = np.flatnonzero(np.arange(len(layer.values)) != layer.target)
 
     def factors(self, signals: np.ndarray) -> np.ndarray:
-        """Hidden factors by all samples, zero in those that lack the layer.
+        """The layer's own covariates and hidden factors, zero in the samples that lack it.
 
         They hold no part of the target's `signals` (SNPs by all samples) or of their own QTL. An
         absorbed QTL would hide a signal, and adjusting for it could invent one.
@@ -73,7 +82,7 @@ class LayerScan:
         )
         factors = np.zeros((len(found), self._target.shape[1]))
         if not len(found):
-            return factors
+            return self.layer.covariates
         z = np.abs(correlations(self.panel.codes, rows, found)) * np.sqrt(model.freedom)
         for factor, values, scan in zip(factors, found, z.T, strict=True):
             strong = np.flatnonzero(scan > -ndtri(0.025 / len(scan)))
@@ -81,7 +90,7 @@ class LayerScan:
             qtl = strong[np.unique(self.panel.chromosomes[strong], return_index=True)[1]]
             x = model.adjusted(self.panel.genotypes(qtl, rows))
             factor[rows] = values - np.linalg.lstsq(x.T, values)[0] @ x
-        return factors
+        return np.vstack([self.layer.covariates, factors])
 
     def expression_z(self, scan: TargetScan) -> np.ndarray:
         """The z-score of every gene but the target; none without samples that have both."""
@@ -110,12 +119,25 @@ class LayerScan:
         return self._genes[np.unique(np.concatenate(chosen))]
 
     def candidates(
-        self, genes: np.ndarray, scan: TargetScan, factors: np.ndarray, distant: np.ndarray
+        self,
+        genes: np.ndarray,
+        scan: TargetScan,
+        factors: np.ndarray,
+        distant: np.ndarray,
+        donors: list[Donor],
     ) -> list[Candidate]:
-        """Those of `genes` that have instruments, among their local SNPs and the SNPs `distant`."""
-        chosen, fellows = self._valid(
-            self._instruments(genes, factors, distant), genes, scan, factors
-        )
+        """Those of `genes` that have instruments: local SNPs, the SNPs `distant`, or a donor's."""
+        chosen = self._instruments(genes, factors, distant)
+        donors = donors + [
+            (self.layer.values[gene], each.snps[0])
+            for gene, each in chosen.items()
+            if each.local[0]
+        ]
+        inherited = self._inherited(np.setdiff1d(genes, list(chosen)), factors, donors)
+        chosen, fellows = self._valid(chosen | inherited, genes, scan, factors)
+        heirs = Counter(each.snps[0] for each in inherited.values())
+        for gene in chosen.keys() & inherited:
+            fellows[gene] = max(fellows[gene], heirs[chosen[gene].snps[0]] - 1)
         if not chosen:
             return []
         panel, rows = self.panel, self._eqtl_rows
@@ -136,7 +158,7 @@ class LayerScan:
         r2 = np.square(weights @ x).mean(axis=1)
         odds = min(EXPECTED_CAUSES / len(self._genes), MAX_PRIOR_ODDS) * r2 / (r2 + WEAK_R2)
         return [
-            Candidate(gene, each, genetic[i], rest[i], odds[i] * each.certainty[0], fellows[i])
+            Candidate(gene, each, genetic[i], rest[i], odds[i] * each.certainty[0], fellows[gene])
             for i, (gene, each) in enumerate(chosen.items())
             if squares[i] > 1e-6
         ]
@@ -162,16 +184,30 @@ class LayerScan:
         )
         return {int(genes[slot]): instruments for slot, instruments in chosen.items()}
 
+    def _inherited(
+        self, genes: np.ndarray, factors: np.ndarray, donors: list[Donor]
+    ) -> dict[int, Instruments]:
+        """Judge with and without the target: given it, two of its causes would seem linked."""
+        if not donors or not len(genes):
+            return {}
+        rows, snps = self._eqtl_rows, np.array([snp for _, snp in donors])
+        upstream = np.array([values[rows] for values, _ in donors], float)
+        parts = self._values(genes, rows), upstream, self.panel.genotypes(snps, rows)
+        models = [self.panel.covariate_model(rows, factors, *more) for more in ([], [self._target])]
+        given = [[unit_rows(model.adjusted(part)) for part in parts] for model in models]
+        found = inherit_instruments(given, snps, models[1].freedom)
+        return {int(genes[slot]): instruments for slot, instruments in found.items()}
+
     def _valid(
         self,
         chosen: dict[int, Instruments],
         others: np.ndarray,
         scan: TargetScan,
         factors: np.ndarray,
-    ) -> tuple[dict[int, Instruments], list[int]]:
+    ) -> tuple[dict[int, Instruments], dict[int, int]]:
         """Drop the doubtful distant instruments. Also count each gene's fellows among `others`."""
         valid: dict[int, Instruments] = {}
-        counts: list[int] = []
+        counts: dict[int, int] = {}
         if not chosen:
             return valid, counts
         sizes, rows = [len(each.snps) for each in chosen.values()], self._eqtl_rows
@@ -194,27 +230,18 @@ class LayerScan:
             valid[gene] = each.subset(kept)
             # A gene without a position that follows the SNP far more closely may be local to it.
             count = fellows if self.layer.windows[gene, 0] >= 0 else close
-            counts.append(0 if each.local[first] else int(count[own][first]))
+            counts[gene] = 0 if each.local[first] else int(count[own][first])
         return valid, counts
 
     def _fellows(
         self, genes: np.ndarray, snps: np.ndarray, others: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """For pairs of gene and SNP, how many `others` share the SNP through one regulator.
-
-        A fellow follows the SNP, and also the gene's deviations from the SNP, by at least a third
-        of the slope that one regulator would give (equation 11). The second count keeps those
-        whose r² with the SNP is at least half of the gene's.
-        """
-        x, y, rivals = self._unit_snps(snps), self._unit_genes(genes), self._unit_genes(others)
-        on_gene, on_rival = np.vecdot(x, y)[:, None], x @ rivals.T
-        products, spread = y @ rivals.T - on_gene * on_rival, 1 - on_gene**2
-        least = STRONG_Z**2 / self._plain.freedom
-        fellow = (on_rival**2 > least) & (products**2 > least * spread * (1 - on_rival**2))
-        fellow &= products * on_gene * on_rival > spread * on_rival**2 / 3
+        """For pairs of gene and SNP, the fellows among `others`, and the close ones among them."""
+        units = self._unit_genes(genes), self._unit_snps(snps), self._unit_genes(others)
+        fellow, close = fellow_targets(*units, self._plain.freedom)
         first, last = self.layer.windows[others].T
         fellow &= (genes[:, None] != others) & ((snps[:, None] < first) | (last <= snps[:, None]))
-        return fellow.sum(axis=1), np.sum(fellow & (on_rival**2 > on_gene**2 / 2), axis=1)
+        return fellow.sum(axis=1), np.sum(fellow & close, axis=1)
 
     def _values(self, genes: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return mapped.take(self.layer.values, genes, rows).astype(float)

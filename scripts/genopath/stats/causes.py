@@ -52,7 +52,7 @@ def judge_genes(
 ) -> tuple[list[Verdict], list[Signal]]:
     """Verdicts on the shortlisted genes of `layers`, and the target's signals, strongest first.
 
-    `target` has a value or NaN for each sample. Its values are 0 and 1 if `binary`.
+    `layers` are upstream first. `target` has a value or NaN for each sample: 0 or 1 if `binary`.
     """
     plain = TargetScan.of(panel, target, binary)
     credible_sets = fine_map(plain)
@@ -70,10 +70,17 @@ def judge_genes(
     snps = np.union1d(adjusted.top_snps, leads)
     snp_scores = adjusted.snp_scores(snps)
     peaks = np.union1d(snps[_peaks(snp_scores, panel.chromosomes[snps])], leads)
-    verdicts, candidates, owners = [], [], []
+    verdicts: list[Verdict] = []
+    candidates: list[Candidate] = []
+    owners: list[int] = []
     for layer, scan in enumerate(scans):
         genes = scan.shortlist(expression_z[layer], peaks)
-        found = scan.candidates(genes, adjusted, factors[layer], snps)
+        donors = [
+            (layers[owner].values[each.gene], each.instruments.snps[0])
+            for owner, each in zip(owners, candidates, strict=True)
+            if not each.fellows
+        ]
+        found = scan.candidates(genes, adjusted, factors[layer], snps, donors)
         candidates += found
         owners += [layer] * len(found)
         unjudged = np.setdiff1d(genes, [candidate.gene for candidate in found])

@@ -7,6 +7,7 @@ from genopath.stats.loci import unit_rows
 MAX_FACTORS = 20
 SAMPLES_PER_FACTOR = 15
 GENES_PER_FACTOR = 20
+MIN_SPREAD = 8, 30  # the effective number of genes that a factor needs, in small and large layers
 CAUCHY_SCALE = 2.4  # in standard errors; 95% efficient for normal errors
 
 
@@ -28,6 +29,8 @@ def hidden_factors(genes: np.ndarray, target: np.ndarray) -> np.ndarray:
     vectors, lengths, scores = randomized_svd(rest, count, n_iter=4, random_state=0)
     # Independent genes reach this length by chance (Marchenko and Pastur 1967).
     real = lengths > 1 + np.sqrt(len(genes) / samples)
+    # A few genes that move together may be a cause and its targets, or probes of one gene.
+    real &= 1 / np.sum(vectors**4, axis=0) > np.clip(len(genes) / GENES_PER_FACTOR, *MIN_SPREAD)
     loadings = (vectors * lengths)[:, real].astype(float)
     errors = np.sqrt(np.maximum(1 - slopes**2 - np.square(loadings).sum(axis=1), 0.02) / samples)
     link = _robust_regression(loadings / errors[:, None], slopes / errors)

@@ -14,6 +14,7 @@ BLOCK_CELLS = 2**20  # genotypes held as floats at a time
 LOCAL_MARGIN = 1.5
 UNPLACED_MARGIN = 2.5
 DISTANT_MARGIN = 4.5
+STRONG_Z = 4.0
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,48 @@ def choose_instruments(
             picks, log_odds = list(steps), list(steps.values())
             chosen[int(block[gene])] = Instruments(snps[picks], local[gene, picks], expit(log_odds))
     return dict(sorted(chosen.items()))
+
+
+def inherit_instruments(
+    given: list[list[np.ndarray]], snps: np.ndarray, freedom: int
+) -> dict[int, Instruments]:
+    """Instruments for genes that follow another gene, and so its eQTL (equation 12).
+
+    Each of `given` is unit rows under one adjustment: of the genes, of the donors, and of the
+    donors' instruments `snps`. The evidence must hold under every adjustment.
+    """
+    linked, log_factors = [], []
+    for genes, donors, x in given:
+        on_donor, on_gene = np.vecdot(x, donors), genes @ x.T
+        products, spread = genes @ donors.T - on_donor * on_gene, np.maximum(1 - on_donor**2, 1e-6)
+        linked.append(products**2 * freedom > STRONG_Z**2 * spread * (1 - on_gene**2))
+        expected = on_donor * products / spread
+        log_factors.append(freedom * expected * (on_gene - expected / 2))
+    follows = np.all(linked, axis=0)
+    log_odds = np.where(follows, np.min(log_factors, axis=0), -np.inf)
+    log_odds -= np.log(1 + follows.sum(axis=1, keepdims=True))
+    return {
+        gene: Instruments(snps[[donor]], np.array([False]), expit(log_odds[gene, [donor]]))
+        for gene, donor in enumerate(log_odds.argmax(axis=1))
+        if log_odds[gene, donor] > 0
+    }
+
+
+def fellow_targets(
+    genes: np.ndarray, snps: np.ndarray, others: np.ndarray, freedom: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of gene and SNP by `others`: whether the two share the SNP through one regulator.
+
+    All are unit rows. A fellow follows the SNP, and also the gene's deviations from the SNP, by at
+    least a third of the slope that one regulator would give (equation 11). The second result is
+    whether the other's r² with the SNP is at least half of the gene's.
+    """
+    on_gene, on_other = np.vecdot(snps, genes)[:, None], snps @ others.T
+    products, spread = genes @ others.T - on_gene * on_other, 1 - on_gene**2
+    least = STRONG_Z**2 / freedom
+    fellow = (on_other**2 > least) & (products**2 > least * spread * (1 - on_other**2))
+    fellow &= products * on_gene * on_other > spread * on_other**2 / 3
+    return fellow, on_other**2 > on_gene**2 / 2
 
 
 def _blocks(windows: np.ndarray, most: int) -> Iterator[np.ndarray]:

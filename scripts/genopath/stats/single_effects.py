@@ -15,6 +15,7 @@ EFFECT_WEIGHTS = np.array([0.2, 0.4, 0.37, 0.03])
 # The share of a gene's non-genetic part that acts, the remainder being noise of the assay.
 RELIABILITIES = np.array([0.4, 0.6, 0.8, 1.0])
 NULL_SDS = np.array([1.0, 1.4, 2.0, 3.0, 5.0, 9.0])
+NULL_PRIOR_GENES = np.array([8, 1, 0.5, 0.5, 0.5, 0.5])  # They keep the tails open.
 MAX_EFFECTS = 20
 MAX_SWEEPS = 5
 COVERAGE = 0.95
@@ -45,11 +46,11 @@ class EmpiricalNull:
 
     @classmethod
     def of(cls, z: np.ndarray) -> "EmpiricalNull":
-        """Fit all genes' z-scores by EM. Half a gene in each component keeps the tails open."""
+        """Fit all genes' z-scores by EM, with NULL_PRIOR_GENES added to the components."""
         likelihood = np.exp(_log_normal(np.clip(z, -50, 50)[:, None], NULL_SDS**2))
         weights = np.full(len(NULL_SDS), 1 / len(NULL_SDS))
         for _ in range(100):
-            weights = weights * (likelihood.T @ (1 / (likelihood @ weights))) + 0.5
+            weights = weights * (likelihood.T @ (1 / (likelihood @ weights))) + NULL_PRIOR_GENES
             weights /= weights.sum()
         return cls(weights)
 
@@ -137,7 +138,7 @@ def fit_single_effects(
             np.minimum(spare.log_odds - odds.log_odds, 0)
         )
         probabilities = taken / (np.exp(-top) + taken.sum())
-        probabilities[first_gene:] = odds.screened(probabilities[first_gene:])
+        probabilities = odds.screened(probabilities)
         effects.append(SingleEffect(lead.feature, probabilities))
         shares.append(probabilities[first_gene:])
         choices.append(odds)
@@ -183,7 +184,8 @@ class _Odds:
         self._model, self._sd = model, residual_sd
         self._snp_z = model.snps.given(fitted) / residual_sd
         self.log_odds = model.snp_log_prior + snp_log_bayes_factors(self._snp_z, model.samples)
-        self.effect = self.effect_se = np.empty(0)
+        self.effect: np.ndarray = np.empty(0)
+        self.effect_se: np.ndarray = np.empty(0)
         if genes := model.genes:
             self._rest_z = genes.rest.given(fitted) / residual_sd
             gene_odds = self._weigh_genes(genes, genes.genetic.given(fitted) / residual_sd)
@@ -218,12 +220,15 @@ class _Odds:
         log_odds[[lead.feature for lead in others]] = -1e300
         top = np.argsort(-log_odds, kind="stable")[:CONTENDERS]
         roots = self._model.genetic_roots[top]
-        odds = np.exp(np.minimum(log_odds[top], 50))
-        loci = ((roots[:LEADS_TRIED] @ roots.T) ** 2 > LOCUS_R2) @ odds
+        odds = np.exp(log_odds[top] - max(log_odds.max() - 500, 0))
+        linked = (roots[:LEADS_TRIED] @ roots.T) ** 2 > LOCUS_R2
+        loci = linked @ odds
         if not np.any(loci > 1):
             return []
-        choice = np.argmax(loci > 1)
-        feature = int(top[choice])
+        choice, shares = np.argmax(loci > 1), np.zeros(len(log_odds))
+        shares[top] = odds * linked[choice] / (1 + loci[choice])
+        shares = self.screened(shares)
+        feature = int(np.argmax(shares))
         gene = feature - len(snps.z)
         if genes is None or gene < 0:
             z, samples = self._snp_z[feature : feature + 1], self._model.samples
@@ -232,7 +237,7 @@ class _Odds:
         else:
             terms = [(genes.genetic, gene, self.effect[gene] * genes.genetic_length[gene])]
             # Conditioning on a gene that is no cause would tie its own causes to the target.
-            if genes.trust[gene] * odds[choice] / (1 + loci[choice]) > 0.5:
+            if genes.trust[gene] * shares[feature] > 0.5:
                 terms.append((genes.rest, gene, self._rest_size[gene] * self._sd))
         fitted = np.sum([size * scores.roots[row] for scores, row, size in terms], axis=0)
         return [_Lead(feature, fitted, sum(size * scores.z[row] for scores, row, size in terms))]
@@ -246,11 +251,12 @@ class _Odds:
         return own / (1 + np.maximum(total, own))
 
     def screened(self, shares: np.ndarray) -> np.ndarray:
-        """Genes' shares of one effect, moved towards the gene that explains the others' z-scores.
+        """Features' shares of one effect, with genes' moved to the gene that explains the others.
 
         This is equation 8. It tells a cause from its targets, and from the genes upstream of it.
         """
-        genes, rivals = self._model.genes, np.flatnonzero(shares > 1e-3)
+        first_gene = len(self._snp_z)
+        genes, rivals = self._model.genes, np.flatnonzero(shares[first_gene:] > 1e-3)
         if genes is None or len(rivals) < 2:
             return shares
         roots, z, samples = genes.rest.roots[rivals], self._rest_z[rivals], self._model.samples
@@ -259,8 +265,9 @@ class _Odds:
         partial = genes.null.log_density((z - r * own) / np.sqrt(spread))
         gains = partial - genes.null.log_density(z)
         np.fill_diagonal(gains, 0)
-        moved, weights = shares.copy(), shares[rivals] / shares.max()
-        moved[rivals] = shares[rivals].sum() * softmax(np.log(shares[rivals]) + gains @ weights)
+        moved, before = shares.copy(), shares[first_gene + rivals]
+        after = softmax(np.log(before) + gains @ before / before.max())
+        moved[first_gene + rivals] = before.sum() * after
         return moved
 
 
