@@ -12,7 +12,7 @@ GENES = ["<i>FLC</i>", "=1+1", 'a"><img src=x onerror=alert(1)>', "$\\frac{a$ åŸ
 @pytest.fixture(scope="session")
 def cohort():
     """Both analyses, awkward names, a sample that is dropped and a site with one sample."""
-    simulation = simulate(rois=3, roi_heritability=0.5)
+    simulation = simulate(genes=40, eqtl_effect=0.6, gene_effect=0.55, rois=3, roi_heritability=0.5)
     names = dict(zip(simulation.paths["gene"].dropna(), GENES, strict=True))
     names |= {"trait": "</script>{{ 7*7 }}", simulation.rois.columns[0]: "<b>amygdala</b>"}
     covariates = simulation.covariates.astype({"age": float}).assign(site="Aarhus")

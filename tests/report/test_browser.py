@@ -40,7 +40,7 @@ def test_names_stay_text(run, cohort, visit):
     assert "<i>FLC</i>" in genes
     assert genes <= set(column(page, "Gene"))
     assert "</script>{{ 7*7 }}" in column(page, "Phenotype")
-    assert "<i>FLC</i>" in page.locator(".lead").inner_text()
+    assert "<img src=x onerror=alert(1)>" in page.locator("h1").inner_text()
     page.locator("#network .node.gene", has_text="<i>FLC</i>").hover()
     expect(page.locator("#tooltip")).to_contain_text("<i>FLC</i>")
     assert "FLC" not in page.locator("i").all_text_contents()

@@ -1,6 +1,7 @@
 import numpy as np
 
 from genopath.data.store import Store
+from genopath.network.study import Study
 from genopath.report import charts
 from genopath.report.evidence import path_figure
 from genopath.report.groups import MAX_BINS
@@ -9,7 +10,8 @@ from genopath.report.results import NetworkResults
 
 def test_a_paths_panels_hold_a_few_means_that_slope_as_its_effects_do(run):
     work = run.results / "work/network"
-    network = NetworkResults.read(run.results, Store(work / "cohort"), work / "adjusted", [], 1)
+    study = Study(Store(work / "cohort"), work / "adjusted")
+    network = NetworkResults.read(run.results, study, [], run.config["network"])
     mediated = network.chains.query("causal_probability > 0.5")
     assert len(mediated)
     for path in mediated.itertuples():

@@ -11,15 +11,17 @@ import pandas as pd
 from genopath.formats.results import write_table
 from genopath.network import verdicts
 from genopath.roi import cluster, uncertainty
-from genopath.stats.stability import subsamples, tuning
+from genopath.stats.stability import tuning
 from tests.report.runs import Run, simulate
 
 
-def test_it_opens_with_the_paths_their_genes_and_the_error_rate(run):
-    paths, findings = run.table("paths"), run.text("findings")
-    assert findings.startswith(f"{len(paths)} paths lead from genotype to")
-    assert all(gene in findings for gene in paths["gene"].dropna())
-    assert "false discovery rate is set at 10%" in findings
+def test_it_opens_with_the_causes_their_error_rate_and_its_limits(run):
+    sure, findings = run.table("causes").query("study_q_value <= 0.1"), run.text("findings")
+    heading = findings.partition(" are likely causes of ")[0]
+    assert len(sure) >= 2
+    assert all(gene in heading for gene in sure["gene"])
+    assert "false discovery rate of 10% across all 2 phenotypes" in findings
+    assert findings.index("may stand in for an unmeasured") < findings.index("Associations")
     assert "SNPs help to predict 3 of 3 brain regions" in findings
 
 
@@ -82,8 +84,6 @@ def test_the_methods_follow_the_settings_and_list_what_they_cite(run):
 
 def test_the_methods_quote_the_constants_that_the_analyses_use(run):
     quotes = [
-        f"within {tuning.WORTHWHILE:.0%} and one standard error",
-        f"{subsamples.FOLDS}-fold cross-validation in one half-sample",
         f"selects about {tuning.HANDFUL} features",
         f"being a cause was under {verdicts.UNLIKELY}",
         f"LD block (r² ≥ {cluster.LD_R2})",
@@ -96,7 +96,7 @@ def test_with_no_findings_it_says_what_could_have_been_detected(tmp_path):
     null = simulate(chains=0, direct=0, binary=())
     run = Run.of(null, tmp_path, network={"fdr": 0.001})
     findings = run.text("findings")
-    assert findings.startswith("No path was found")
+    assert findings.startswith("No signal or path was found")
     assert re.search(r"could have detected.*SNP → phenotype.*\d%", findings)
     assert run.text("paths") == ""
     anchors = set(re.findall(r'href="#(\w+)"', run.source()))
@@ -135,7 +135,7 @@ def test_a_skipped_layer_is_reported_with_its_reason(tmp_path):
     apart = replace(whole, phenotypes=whole.phenotypes.iloc[90:])
     run = Run.of(apart, tmp_path, expression=str(table))
     assert "Part of the network could not be fitted" in run.text("findings")
-    assert "Gene → phenotype for trait: 10 samples have both" in run.text("scores")
+    assert "gene → phenotype for trait: 10 samples have both" in run.text("scores")
     assert "on all genes" not in run.text("methods")
 
 

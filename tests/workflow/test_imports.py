@@ -23,7 +23,7 @@ NEEDED = {
     "fit": {"numba"},
     "roi_select": {"numba", "pandas"},
     "roi_metrics": {"pandas"},
-    "report": {"pandas", "matplotlib"},
+    "report": {"numba", "pandas", "matplotlib"},
 }
 
 

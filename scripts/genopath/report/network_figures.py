@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from genopath.report import charts
-from genopath.report.results import LAYERS, NetworkResults
+from genopath.report.results import NetworkResults
 from genopath.report.words import short
 
 DRAWN_PATHS = 40
@@ -14,6 +14,7 @@ GENOME_LANES = 40
 GENOME_POINTS = 5000  # of each kind, the highest
 QQ_PANELS = 12
 QQ_POINTS = 400
+OTHER_GENES = "SNP → other genes"
 KINDS = {
     charts.BLUE: "Mediated",
     charts.GREY: "Other paths through a gene",
@@ -137,9 +138,11 @@ def chance_figure(network: NetworkResults) -> Figure | None:
     counts = network.score_counts
     if counts.empty:
         return None
-    titles = counts["layer"].map(LAYERS).mask(counts["phenotype"].isna(), "SNP → other genes")
-    present = [title for title in [*LAYERS.values(), "SNP → other genes"] if title in set(titles)]
-    figure, panels = charts.panels(len(present), max(len(present), 2), 3, 0.3)
+    titles = counts["layer"].map(network.link_titles).mask(counts["phenotype"].isna(), OTHER_GENES)
+    present = [
+        title for title in [*network.link_titles.values(), OTHER_GENES] if title in set(titles)
+    ]
+    figure, panels = charts.panels(len(present), min(max(len(present), 2), 3), 3, 0.3)
     for axes, title in zip(panels, present, strict=True):
         by_score = counts[titles == title].groupby("score")[["edges", "permuted"]].sum(min_count=1)
         tail = by_score[::-1].cumsum()[::-1]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from genopath.report.results import LAYERS, NetworkResults
+from genopath.report.results import NetworkResults
 
 LEADING = 6
 POWER, LEVEL = 0.8, 0.05
@@ -45,10 +45,11 @@ def detectable_variance(samples: int, covariates: int, tests: int) -> float:
 def reaches(network: NetworkResults) -> list[Reach]:
     """For each layer that was fitted, at its median size."""
     sizes = network.fitted.groupby("layer")[["samples", "features"]].median().astype(int)
+    sizes = sizes.reindex(network.links).dropna().astype(int)
     covariates = len(network.study.covariates)
     return [
         Reach(layer, samples, features, detectable_variance(samples, covariates, features))
-        for layer, samples, features in sizes.reindex(LAYERS).dropna().astype(int).itertuples()
+        for layer, samples, features in sizes.itertuples()
     ]
 
 

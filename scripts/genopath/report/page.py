@@ -14,11 +14,12 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from genopath import __version__
-from genopath.report import charts, network_figures, overview, roi_figures, words
+from genopath.network.verdicts import UNLIKELY
+from genopath.report import charts, findings, network_figures, overview, roi_figures, words
 from genopath.report.evidence import path_figure
 from genopath.report.groups import MIN_GROUP
 from genopath.report.inputs import Inputs
-from genopath.report.results import LAYERS, NetworkResults, RoiResults
+from genopath.report.results import NetworkResults, RoiResults
 
 MAX_ROWS = 3000  # in any table of the page; the result files have the rest
 
@@ -70,6 +71,7 @@ def render(
             roi=roi,
             settings=settings,
             calibrated=bool(network) and settings["network"]["preset"] == "default",
+            by_phenotype=findings.by_phenotype(network) if network else [],
             figures=figures,
             inputs={name: Inputs.of(a.cohort.summary) for name, a in analyses.items() if a},
             style=Markup(_asset("page.css")),
@@ -94,6 +96,7 @@ def _environment(in_cm: bool) -> jinja2.Environment:
         "number",
         "percent",
         "probability",
+        "certainty",
         "count",
         "span",
         "listing",
@@ -101,18 +104,21 @@ def _environment(in_cm: bool) -> jinja2.Environment:
     ):
         environment.filters[name] = getattr(words, name)
     environment.filters["place"] = partial(words.place, in_cm=in_cm)
+    environment.filters["interval"] = partial(words.interval, in_cm=in_cm)
     environment.filters["or_blank"] = lambda value: "" if pd.isna(value) else value
     environment.filters["exp"] = np.exp
     environment.filters["method"] = words.METHODS.get
     environment.tests["known"] = pd.notna
     environment.globals.update(
         version=__version__,
+        findings=findings,
         overview=overview,
         network_figures=network_figures,
         roi_figures=roi_figures,
-        LAYERS=LAYERS,
         METHODS=words.METHODS,
         DIRECTIONS=words.DIRECTIONS,
+        EVIDENCE=words.EVIDENCE,
+        UNLIKELY=UNLIKELY,
         MIN_GROUP=MIN_GROUP,
         MAX_ROWS=MAX_ROWS,
     )

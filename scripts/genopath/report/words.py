@@ -1,5 +1,6 @@
 """Numbers, lists and the results' terms as a reader would write them."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,6 +12,7 @@ DIRECTIONS = {
     "undetermined": "undetermined",
     "not_mediated": "not mediated",
 }
+EVIDENCE = {"genetic_and_expression": "genetic and expression", "genetic_only": "genetic only"}
 METHODS = {
     "mean": "Mean (no SNPs)",
     "ridge": "Ridge",
@@ -38,6 +40,11 @@ def probability(value: Any) -> str:
     return number(value, ".1e" if pd.notna(value) and value < 0.001 else ".2g")
 
 
+def certainty(value: Any) -> str:
+    """A causal probability, which never reads as 0 or 1."""
+    return "> 0.99" if value > 0.99 else "< 0.01" if value < 0.01 else number(value, ".2f")
+
+
 def count(size: float, noun: str, plural: str | None = None) -> str:
     return f"{size:,.0f} {noun if size == 1 else plural or noun + 's'}"
 
@@ -60,10 +67,25 @@ def columns(covariates: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(name[:1] + name[1:].partition("=")[0] for name in covariates))
 
 
+def chromosome(chrom: str) -> str:
+    """Such as chr11 or chrX. A scaffold keeps its name."""
+    return f"chr{chrom}" if re.fullmatch(r"\d+[A-Z]?|[IVX]+|[WYZ]|MT", chrom) else chrom
+
+
 def place(chrom: Any, position: Any, in_cm: bool) -> str:
     if pd.isna(chrom) or pd.isna(position):
-        return "" if pd.isna(chrom) else str(chrom)
-    return f"{chrom}:{position:.1f} cM" if in_cm else f"{chrom}:{position:,.0f}"
+        return "" if pd.isna(chrom) else chromosome(chrom)
+    return chromosome(chrom) + (f":{position:.1f} cM" if in_cm else f":{position:,.0f}")
+
+
+def interval(chrom: Any, start: Any, end: Any, in_cm: bool) -> str:
+    """Such as chr2:0.53–0.57 Mb, with the decimals that tell its ends apart."""
+    if pd.isna(chrom) or pd.isna(start):
+        return place(chrom, None, in_cm)
+    start, end = (side / (1 if in_cm else 1e6) for side in (start, end))
+    decimals = 1 if in_cm or end - start >= 1 else 2 if end - start >= 0.1 else 3
+    ends = dict.fromkeys(f"{side:.{decimals}f}" for side in (start, end))
+    return f"{chromosome(chrom)}:{'–'.join(ends)} {'cM' if in_cm else 'Mb'}"
 
 
 def short(name: str, most: int = 28) -> str:

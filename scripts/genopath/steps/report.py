@@ -4,6 +4,7 @@ from pathlib import Path
 
 from genopath.data.store import Store
 from genopath.files import atomic
+from genopath.network.study import Study
 from genopath.report.page import draw_figures, render
 from genopath.report.results import NetworkResults, RoiResults
 from genopath.steps.runner import Settings, run
@@ -22,7 +23,8 @@ def main(
     """Report on each analysis whose cohort is given. `scores` are the SNP → phenotype shards'."""
     network = roi = None
     if network_cohort and adjusted:
-        network = NetworkResults.read(results, Store(network_cohort), adjusted, scores)
+        study = Study(Store(network_cohort), adjusted)
+        network = NetworkResults.read(results, study, scores, settings["network"])
     if roi_cohort:
         roi = RoiResults.read(results / "roi", Store(roi_cohort))
     with atomic(figures) as folder:

@@ -1,0 +1,83 @@
+"""The decision: each phenotype's signals, their candidate causes, and the genes in rank order."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genopath.network.links import PHENOTYPE, SNP, Link, Node
+from genopath.network.verdicts import UNLIKELY
+from genopath.report.results import NetworkResults
+
+
+@dataclass(frozen=True)
+class CandidateGene:
+    """A gene that shares a signal. `cause` is its row of the causes, if it has one."""
+
+    node: Node
+    label: str
+    cause: Any
+    local: bool
+
+    @property
+    def called(self) -> bool:
+        return bool(self.cause and self.cause.called)
+
+
+@dataclass(frozen=True)
+class SignalFinding:
+    """A row of signals.tsv, with its candidates in that table's order."""
+
+    row: Any
+    candidates: list[CandidateGene]
+
+
+@dataclass(frozen=True)
+class PhenotypeFinding:
+    name: str
+    signals: list[SignalFinding]
+    other_causes: list[CandidateGene]  # called, but at none of the signals
+
+
+def by_phenotype(network: NetworkResults) -> list[PhenotypeFinding]:
+    """Phenotypes with a signal or a called cause: by their surest cause, then by p-value."""
+    called, signals = network.causes[network.causes["called"]], network.signals
+    order = [
+        *called.sort_values("study_q_value", kind="stable")["phenotype"],
+        *signals.sort_values("p_value", kind="stable")["phenotype"],
+    ]
+    findings = []
+    for name in dict.fromkeys(order):
+        own = [_signal(network, row) for row in signals[signals["phenotype"] == name].itertuples()]
+        placed = {gene.node for signal in own for gene in signal.candidates}
+        others = [
+            CandidateGene(cause.node, cause.label, cause, local=False)
+            for cause in called[called["phenotype"] == name].itertuples()
+            if cause.node not in placed
+        ]
+        findings.append(PhenotypeFinding(name, own, others))
+    return findings
+
+
+def _signal(network: NetworkResults, row: Any) -> SignalFinding:
+    genome, names = network.genome, network.names
+    genes = names.split(row.candidates, ",") if pd.notna(row.candidates) else ()
+    samples = genome.study.rows(Link(SNP, PHENOTYPE), network.phenotype(row.phenotype)[1])
+    locus = genome.locus(network.snp(row.snp)[1], samples, network.options["locus_r2"])
+    local = [genome.local(locus, layer, np.array([gene])).fillna(False)[0] for layer, gene in genes]
+    candidates = [
+        CandidateGene(gene, names[gene], network.cause(gene, row.phenotype), bool(near))
+        for gene, near in zip(genes, local, strict=True)
+    ]
+    return SignalFinding(row, candidates)
+
+
+def ranked_genes(network: NetworkResults) -> list[list[Any]]:
+    """For each gene that may be a cause, its rows of the causes. The likeliest come first."""
+    causes = network.causes[network.causes["probability"] >= UNLIKELY]
+    order = {"by": ["study_wide", "called", "probability"], "ascending": False, "kind": "stable"}
+    ranked: dict[Node, list[Any]] = {}
+    for cause in causes.sort_values(**order).itertuples():
+        ranked.setdefault(cause.node, []).append(cause)
+    return list(ranked.values())
