@@ -1,4 +1,4 @@
-"""The HLC genotypes (427 people, 358,499 SNPs) from Debian's gemma-doc."""
+"""Genotypes from Debian's gemma-doc, above all HLC (427 people, 358,499 SNPs)."""
 
 import gzip
 import sys
@@ -11,8 +11,12 @@ UNPACKED = Path(__file__).parents[1] / "results/benchmarks/hlc"
 
 
 def hlc_bed() -> Path:
-    """The path of HLC.bed, unpacked with its .bim and .fam on first use."""
-    for name in ("HLC.bed", "HLC.bim", "HLC.fam"):
+    return example_bed("HLC")
+
+
+def example_bed(stem: str) -> Path:
+    """The path of an example's .bed file, unpacked with its .bim and .fam on first use."""
+    for name in (f"{stem}.bed", f"{stem}.bim", f"{stem}.fam"):
         packed = PACKED / f"{name}.gz"
         if (UNPACKED / name).exists():
             continue
@@ -20,4 +24,4 @@ def hlc_bed() -> Path:
             sys.exit(f"{packed} is missing. Install Debian's gemma-doc package.")
         with atomic(UNPACKED / name) as partial:
             partial.write_bytes(gzip.decompress(packed.read_bytes()))
-    return UNPACKED / "HLC.bed"
+    return UNPACKED / f"{stem}.bed"

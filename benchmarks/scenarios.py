@@ -29,20 +29,19 @@ SPARSE = Design(
     spread=0.4,
     rois=0,
 )
-NOTHING = replace(SPARSE, chains=0, direct=0, eqtls=0)
 
 
-def null(seed: int) -> Simulation:
+def null(seed: int, design: Design = SPARSE) -> Simulation:
     """Nothing is associated."""
-    return plant(_unrelated(seed), NOTHING, seed)
+    return plant(_unrelated(seed), replace(design, chains=0, direct=0, eqtls=0), seed)
 
 
-def sparse(seed: int) -> Simulation:
+def sparse(seed: int, design: Design = SPARSE) -> Simulation:
     """Three chains, two direct effects and twelve other eQTL, as in every scenario below."""
-    return plant(_unrelated(seed), SPARSE, seed)
+    return plant(_unrelated(seed), design, seed)
 
 
-def real_ld(seed: int) -> Simulation:
+def real_ld(seed: int, design: Design = SPARSE) -> Simulation:
     """1,000 adjacent SNPs from each of six chromosomes of HLC, elsewhere in every replicate."""
     rng = generator(seed, "real_ld")
     with open_bed(hlc_bed(), num_threads=1) as bed:
@@ -61,20 +60,20 @@ def real_ld(seed: int) -> Simulation:
             }
         )
         genotypes = DosageMatrix(bed.iid.tolist(), variants, bed.read(np.s_[:, rows]).T)
-    return plant(genotypes, SPARSE, seed)
+    return plant(genotypes, design, seed)
 
 
-def populations(seed: int) -> Simulation:
+def populations(seed: int, design: Design = SPARSE) -> Simulation:
     """Two unlabelled populations (Balding-Nichols, Fst 0.1) explain a fifth of every output."""
-    return _two_populations(seed, 0.1, CHROMOSOMES)
+    return _two_populations(seed, design, 0.1, CHROMOSOMES)
 
 
-def one_chromosome(seed: int) -> Simulation:
+def one_chromosome(seed: int, design: Design = SPARSE) -> Simulation:
     """As `populations`, but with an Fst of 0.02 and all SNPs on one chromosome."""
-    return _two_populations(seed, 0.02, 1)
+    return _two_populations(seed, design, 0.02, 1)
 
 
-def candidate_panel(seed: int) -> Simulation:
+def candidate_panel(seed: int, design: Design = SPARSE) -> Simulation:
     """As `one_chromosome`, but with 200 SNPs in 20 genes that each have six haplotypes."""
     rng, fst, genes = generator(seed, "candidate_panel"), 0.02, []
     population = rng.integers(2, size=SAMPLES)
@@ -83,13 +82,13 @@ def candidate_panel(seed: int) -> Simulation:
         copies = rng.multinomial(2, shares[population])
         genes.append(rng.permuted([[0, 0, 0, 0, 1, 1]] * 10, axis=1) @ copies.T)
     genotypes = DosageMatrix.named(np.vstack(genes), 20)
-    return plant(genotypes, SPARSE, seed, Background(population[None], 0.2))
+    return plant(genotypes, design, seed, Background(population[None], 0.2))
 
 
-def sex_linked(seed: int) -> Simulation:
+def sex_linked(seed: int, design: Design = SPARSE) -> Simulation:
     """A tenth of the SNPs are on X or Y. Sex is not given, and explains a fifth of every output.
 
-    A male's allele counts once. Nothing is planted, since a SNP on Y all but stands for sex.
+    A male's allele counts once.
     """
     rng = generator(seed, "sex_linked")
     male = rng.random(SAMPLES) < 0.5
@@ -99,21 +98,21 @@ def sex_linked(seed: int) -> Simulation:
     ploidy = np.where(male, in_males[:, None], in_females[:, None])
     genotypes = DosageMatrix.named(rng.binomial(ploidy, rng.uniform(0.1, 0.5, (SNPS, 1))), 1)
     genotypes = replace(genotypes, variants=genotypes.variants.assign(chrom=chrom))
-    return plant(genotypes, NOTHING, seed, Background(male[None], 0.2))
+    return plant(genotypes, design, seed, Background(male[None], 0.2))
 
 
-def skewed_covariate(seed: int) -> Simulation:
+def skewed_covariate(seed: int, design: Design = SPARSE) -> Simulation:
     """A given, log-normal covariate explains 90% of every output."""
     exposure = generator(seed, "skewed_covariate").lognormal(size=SAMPLES)
     background = Background(exposure[None], 0.9, pd.DataFrame({"exposure": exposure}))
-    return plant(_unrelated(seed), SPARSE, seed, background)
+    return plant(_unrelated(seed), design, seed, background)
 
 
-def unequal_variances(seed: int) -> Simulation:
+def unequal_variances(seed: int, design: Design = SPARSE) -> Simulation:
     """In a given batch of a fifth of the samples, every output has three times the spread."""
     noisy = generator(seed, "unequal_variances").random(SAMPLES) < 0.2
     batches = pd.DataFrame({"batch": np.where(noisy, "B", "A")})
-    cohort = plant(_unrelated(seed), SPARSE, seed, Background(noisy[None], 0, batches))
+    cohort = plant(_unrelated(seed), design, seed, Background(noisy[None], 0, batches))
     spread = np.where(noisy, 3, 1)
     return replace(
         cohort,
@@ -122,29 +121,28 @@ def unequal_variances(seed: int) -> Simulation:
     )
 
 
-def batch(seed: int) -> Simulation:
+def batch(seed: int, design: Design = SPARSE) -> Simulation:
     """Four batches, given as a text covariate, explain 30% of every output."""
     batches = pd.DataFrame({"batch": generator(seed, "batch").choice(list("ABCD"), SAMPLES)})
     background = Background(pd.get_dummies(batches).to_numpy(float).T, 0.3, batches)
-    return plant(_unrelated(seed), SPARSE, seed, background)
+    return plant(_unrelated(seed), design, seed, background)
 
 
-def covariates(seed: int) -> Simulation:
+def covariates(seed: int, design: Design = SPARSE) -> Simulation:
     """50 covariates on 350 samples explain 40% of every output."""
     factors = generator(seed, "covariates").standard_normal((50, 350))
     background = Background(factors, 0.4, pd.DataFrame(factors.T).add_prefix("factor"))
-    return plant(_unrelated(seed, 350), SPARSE, seed, background)
+    return plant(_unrelated(seed, 350), design, seed, background)
 
 
-def skewed(seed: int) -> Simulation:
+def skewed(seed: int, design: Design = SPARSE) -> Simulation:
     """Expression is log-normal, with a skewness of 6."""
-    return plant(_unrelated(seed), replace(SPARSE, skew=1), seed)
+    return plant(_unrelated(seed), replace(design, skew=1), seed)
 
 
-def imbalanced(seed: int) -> Simulation:
+def imbalanced(seed: int, design: Design = SPARSE) -> Simulation:
     """100 cases and 400 controls."""
-    design = replace(SPARSE, binary=("disease",), quantitative=(), case_share=0.2)
-    return plant(_unrelated(seed, 500), design, seed)
+    return plant(_unrelated(seed, 500), _diseases(design, 0.2), seed)
 
 
 def siblings(seed: int, design: Design = SPARSE) -> Simulation:
@@ -158,23 +156,23 @@ def siblings(seed: int, design: Design = SPARSE) -> Simulation:
     return plant(DosageMatrix.named(dosages, CHROMOSOMES), design, seed, background)
 
 
-def sibling_cases(seed: int) -> Simulation:
+def sibling_cases(seed: int, design: Design = SPARSE) -> Simulation:
     """As `siblings`, but the phenotype is a disease that 30% have."""
-    return siblings(seed, replace(SPARSE, binary=("disease",), quantitative=(), case_share=0.3))
+    return siblings(seed, _diseases(design, 0.3))
 
 
-def f2_cross(seed: int) -> Simulation:
+def f2_cross(seed: int, design: Design = SPARSE) -> Simulation:
     """An intercross of two inbred lines: LD spans chromosomes, and there is no ancestry."""
     rng = generator(seed, "f2_cross")
     f1 = np.broadcast_to(np.arange(2)[:, None, None], (2, SNPS, SAMPLES))
     genotypes = DosageMatrix.named(_gametes(f1, rng) + _gametes(f1, rng), CHROMOSOMES)
-    return plant(genotypes, SPARSE, seed)
+    return plant(genotypes, design, seed)
 
 
-def polygenic(seed: int) -> Simulation:
+def polygenic(seed: int, design: Design = SPARSE) -> Simulation:
     """Instead, 100 of 1,000 independent SNPs act on the phenotype, and 100 on its one gene."""
     design = replace(
-        SPARSE,
+        design,
         genes=10,
         chains=1,
         direct=100,
@@ -187,17 +185,21 @@ def polygenic(seed: int) -> Simulation:
     return plant(replace(_unrelated(seed, 700), linkage=0), design, seed)
 
 
+def _diseases(design: Design, case_share: float) -> Design:
+    return replace(design, binary=design.phenotypes, quantitative=(), case_share=case_share)
+
+
 def _unrelated(seed: int, n_samples: int = SAMPLES) -> MadeUpGenotypes:
     return MadeUpGenotypes(n_samples, SNPS, CHROMOSOMES, seed)
 
 
-def _two_populations(seed: int, fst: float, chromosomes: int) -> Simulation:
+def _two_populations(seed: int, design: Design, fst: float, chromosomes: int) -> Simulation:
     rng = generator(seed, "populations")
     population = rng.integers(2, size=SAMPLES)
     ancestral, concentration = rng.uniform(0.1, 0.5, (SNPS, 1)), (1 - fst) / fst
     frequencies = rng.beta(ancestral * concentration, (1 - ancestral) * concentration, (SNPS, 2))
     genotypes = DosageMatrix.named(rng.binomial(2, frequencies[:, population]), chromosomes)
-    return plant(genotypes, SPARSE, seed, Background(population[None], 0.2))
+    return plant(genotypes, design, seed, Background(population[None], 0.2))
 
 
 def _gametes(parents: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -208,7 +210,7 @@ def _gametes(parents: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.where(crossovers.cumsum(axis=0) % 2, *parents).astype(int)
 
 
-SCENARIOS: dict[str, Callable[[int], Simulation]] = {
+SCENARIOS: dict[str, Callable[..., Simulation]] = {
     scenario.__name__: scenario
     for scenario in (
         null,

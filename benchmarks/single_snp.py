@@ -13,9 +13,14 @@ CLUMP_R2 = 0.5  # PLINK's default, and `locus_r2`'s
 
 def single_snp_edges(truth: Truth) -> set[Edge]:
     """The lead SNP of each genome-wide significant clump, for every gene and phenotype."""
+    return clumped(truth, single_snp_p_values(truth), GENOME_WIDE_P)
+
+
+def clumped(truth: Truth, p_values: pd.DataFrame, cut: float) -> set[Edge]:
+    """The lead SNP of each clump below `cut`. `p_values` is SNPs by outputs."""
     edges = set()
-    for output, p in single_snp_p_values(truth).items():
-        hits = p[p < GENOME_WIDE_P]
+    for output, p in p_values.items():
+        hits = p[p < cut]
         while len(hits):
             lead = hits.idxmin()
             edges.add((lead, output))

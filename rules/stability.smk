@@ -12,7 +12,7 @@ wildcard_constraints:
 
 
 rule adjust:
-    """Scale the data, and find the ancestry and relatives that every fit allows for."""
+    """Scale the data, and find the sex, ancestry and relatives that every fit allows for."""
     input:
         cohort=STUDY["cohort"],
     output:
@@ -29,6 +29,29 @@ rule adjust:
         step=steps.command("adjust"),
     shell:
         "{params.step} --cohort {input.cohort:q} --out {output.adjusted:q} 2> {log:q}"
+
+
+rule scans:
+    """Test every SNP alone for each phenotype."""
+    input:
+        **STUDY,
+    output:
+        steps.results("scans"),
+    log:
+        LOGS / "scans.log",
+    benchmark:
+        BENCHMARKS / "scans.tsv"
+    localrule: steps.is_tiny("scans")
+    conda:
+        "../envs/adjust.yaml"
+    resources:
+        **steps.resources("scans"),
+    params:
+        step=steps.command("scans"),
+        results=RESULTS,
+    shell:
+        "{params.step} --cohort {input.cohort:q} --adjusted {input.adjusted:q}"
+        " --results {params.results:q} 2> {log:q}"
 
 
 rule tune:

@@ -17,6 +17,7 @@ _MODULES = {
     "UserError": "genopath.errors",
     "find_paths": "genopath.network.analysis",
     "read_results": "genopath.network.results",
+    "scan": "genopath.network.scan",
 }
 __all__ = list(_MODULES)
 

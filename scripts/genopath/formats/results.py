@@ -1,6 +1,7 @@
 """Result tables: tab-separated, with a header, and empty where a value does not apply."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,16 +14,24 @@ _FORMULA = r"^([=+\-@\t\r'])"
 # These columns hold names, which stay text even if they all look like numbers.
 _NAMES = (
     r"(.*_)?(layer|chain|sample|snp|lead|chrom|allele|genes?"
-    r"|symbol|phenotype|source|target|partner|rename_to|group|roi|method)"
+    r"|symbol|phenotype|source|target|candidates|chromosome|rsid|partner|rename_to|group|roi|method)"
 )
 
 
-def write_table(frame: pd.DataFrame, path: Path) -> None:
-    """Write `frame` without its index: flags as true or false, numbers to 6 significant digits."""
+def write_table(frame: pd.DataFrame, path: Path, missing: str = "") -> None:
+    """Write `frame` without its index: flags as true or false, numbers to 6 significant digits.
+
+    A name that ends in .gz is compressed.
+    """
     cells = pd.DataFrame({i: _cells(column) for i, (_, column) in enumerate(frame.items())})
     cells.columns = pd.Index(_defuse(pd.Series(frame.columns)))
+    packing: Any = (
+        {"method": "gzip", "compresslevel": 2, "mtime": 0} if path.suffix == ".gz" else None
+    )
     with atomic(path) as partial:
-        cells.to_csv(partial, sep="\t", index=False, lineterminator="\n")
+        cells.to_csv(
+            partial, sep="\t", na_rep=missing, index=False, lineterminator="\n", compression=packing
+        )
 
 
 def read_table(path: Path) -> pd.DataFrame:

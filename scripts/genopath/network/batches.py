@@ -58,6 +58,7 @@ def _models(
     if source != SNP or model.relatives is None:
         yield model, np.ones(len(study.values(source)), bool)
         return
-    models = LeaveOneChromosomeOut(model, study.values(SNP), study.chromosomes, rows)
+    markers = study.store.markers["column"].to_numpy()
+    models = LeaveOneChromosomeOut(model, study.values(SNP), study.chromosomes, rows, markers)
     for chromosome in sorted({c for some in wanted for c in np.unique(study.chromosomes[some])}):
         yield models.without(chromosome), study.chromosomes == chromosome

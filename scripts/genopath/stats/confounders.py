@@ -109,9 +109,14 @@ def _prediction(
     blocks = (genes[start : start + BLOCK, rows] for start in range(0, len(genes), BLOCK))
     z = np.concatenate([model.standardised(block) @ target for block in blocks]) / len(rows) ** 0.5
     chosen = np.argsort(-abs(z), kind="stable")[: PROXY_GENES[1]]
-    chosen = chosen[abs(z[chosen]) > -ndtri(min(1e-3, 1 / len(genes)) / 2)]
+    cut = -ndtri(min(1e-3, 1 / len(genes)) / 2)
+    chosen = chosen[abs(z[chosen]) > cut]
     if len(chosen) < PROXY_GENES[0]:
         return np.empty((0, len(covariate)))
     left, lengths, right = np.linalg.svd(model.adjusted(genes[chosen][:, rows]), False)
     kept = np.flatnonzero(lengths > 1e-6 * lengths[0])[: len(rows) // 20]
+    # Other components would only add the covariate's error back.
+    kept = kept[abs(right[kept] @ target) > cut]
+    if not len(kept):
+        return np.empty((0, len(covariate)))
     return (left[:, kept] @ (right[kept] @ target / lengths[kept]) @ genes[chosen])[None]

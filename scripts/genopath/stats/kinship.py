@@ -18,15 +18,22 @@ class LeaveOneChromosomeOut:
 
     `model` is for the samples `rows`, and its relatives decide the families. Within each, K is the
     mean product of genotypes, centred and adjusted for the covariates but not standardised.
-    `chromosomes` numbers the rows of `codes`, with -1 for unknown.
+    `chromosomes` numbers the rows of `codes`, with -1 for unknown. `snps` lists those
+    rows once for each marker that they stand for.
     """
 
     def __init__(
-        self, model: NullModel, codes: np.ndarray, chromosomes: np.ndarray, rows: np.ndarray
+        self,
+        model: NullModel,
+        codes: np.ndarray,
+        chromosomes: np.ndarray,
+        rows: np.ndarray,
+        snps: np.ndarray | None = None,
     ) -> None:
         self._model, self._codes, self._rows = model, codes, rows
         self._members = model.relatives.members if model.relatives else []
-        self._snps = thinned(np.arange(len(codes) if self._members else 0), MAX_SNPS)
+        snps = np.arange(len(codes)) if snps is None else snps
+        self._snps = thinned(snps if self._members else snps[:0], MAX_SNPS)
         self._chromosomes = chromosomes[self._snps]
         self._products, self._trace = self._sums(self._snps)
 

@@ -128,19 +128,24 @@ def loss_for(classes: int, related: bool = False) -> tuple[Loss, int]:
 
 
 class Quantity:
-    """A quantity as the lasso fits it, Py with unit variance, and null copies treated alike.
+    """A quantity as the lasso fits it, DPy with unit variance, and null copies treated alike.
 
-    A copy permutes the whitened residuals (Freedman and Lane 1983; Abney 2015). The lasso's
-    gradient is then the mixed model's score, and the features stay as they are stored.
+    With equal variances, the lasso's gradient is then the mixed model's score, while the features
+    stay as they are stored. Otherwise samples weigh by 1/D and not 1/D², which loses little
+    whether an effect is the same in all samples or grows with their spread. A copy permutes the
+    whitened residuals (Freedman and Lane 1983; Abney 2015).
     """
 
     def __init__(self, values: np.ndarray, background: NullModel) -> None:
         self._model = model = background.fitted(values)
         self._white = model.whiten(model.standardised(values))
-        self.observed = model.standardised(model.weighted(self._white))
+        self.observed = self._as_fitted(self._white)
 
     def null(self, rng: np.random.Generator) -> np.ndarray:
-        return self._model.standardised(self._model.weighted(rng.permutation(self._white)))
+        return self._as_fitted(rng.permutation(self._white))
+
+    def _as_fitted(self, white: np.ndarray) -> np.ndarray:
+        return self._model.standardised(self._model.weighted(white) * self._model.deviations)
 
 
 class Labels:

@@ -80,6 +80,13 @@ def _network(config: Config, sizes: Sizes) -> Iterator[Step]:
         ),
         results=["samples.tsv"],
     )
+    yield Step(
+        "scans",
+        ["adjust"],
+        {},
+        Cost(sizes.phenotypes * (0.01 * genotypes + 15 * snps), _study_mb(sizes) + 1500 * snps),
+        results=["scans.tsv", "scans/"],
+    )
     # No job, but a folder that outlasts a change of inputs. Its files are named by content.
     yield Step("kept_fits", [], asdict(FitSettings.of(config)), jobs=0)
     candidates = candidate_layers(layer_stages(config)) if FitSettings.of(config).calibrated else {}
@@ -228,7 +235,8 @@ def _roi(config: Config, sizes: Sizes) -> Iterator[Step]:
 
 
 def _study_mb(sizes: Sizes) -> float:
-    return (1.7 * sizes.genotypes + 8 * sizes.expression) / 1e6
+    kinship = 60 * min(sizes.samples, 4000) ** 2  # if it is dense, which only `adjust` finds out
+    return (1.7 * sizes.genotypes + 8 * sizes.expression + kinship) / 1e6
 
 
 def _tables(sizes: Sizes) -> Cost:
