@@ -35,6 +35,8 @@ def take(values: np.ndarray, rows: np.ndarray, columns: np.ndarray | None = None
     taken = np.empty(
         (len(rows), values.shape[1] if columns is None else len(columns)), values.dtype
     )
+    if columns is not None and np.array_equal(columns, np.arange(values.shape[1])):
+        columns = None  # Picking columns costs several times as much as copying rows.
     source = releasable(values)
     size = (
         max(BLOCK // max(values.shape[1], 1), 1) if source is None else RESIDENT // HUGE_PAGE // 4

@@ -93,3 +93,27 @@ def test_nothing_is_called_at_the_apoa2_locus_whose_gene_is_not_measured(tmp_pat
     assert signals["chrom"][0] == "1"
     assert abs(signals["pos"][0] - 173.7e6) < 3e6
     assert genes["probability"][[0 in each for each in genes["signals"]]].max() < 0.5
+
+
+@real
+def test_amn1_and_hap1_lead_the_candidates_of_their_targets_and_not_the_reverse(tmp_path):
+    folder = DATA / "yeast-two-conditions"
+    expression = pd.read_table(folder / "expression_glucose.tsv.gz", index_col=0).T
+    links = {"YBR158W": "YER124C", "YLR256W": "YJR048W"}  # AMN1 → DSE1 and HAP1 → CYC1
+    cohort = Cohort(
+        genotypes=folder / "genotypes.tsv.gz",
+        markers=folder / "markers.tsv.gz",
+        expression=expression,
+        genes=folder / "gene_positions.tsv.gz",
+        phenotypes=expression.iloc[:, 0].rename("trait"),
+    )
+    genome = Genome(write_study(cohort.store, cohort.config(0, {})["network"], tmp_path / "study"))
+    number = genome.study.assays["expression"].names.index
+    for source, target in links.items():
+        forward, reverse = (
+            find_causes(genome, "expression", number(gene), ["expression"])
+            for gene in (target, source)
+        )
+        assert ("expression", number(source)) in forward.signals["candidates"][0][:2]
+        assert number(target) not in forward.genes["gene"].array
+        assert number(target) not in reverse.genes.query("probability > 0.5")["gene"].array

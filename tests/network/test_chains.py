@@ -1,11 +1,12 @@
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pytest
 
 import genopath
 from benchmarks.chains import Planted
 from genopath.network.links import candidate_layers, links_of
-from tests.network.cohorts import QUICK
+from tests.network.cohorts import QUICK, Run, simulate
 
 
 def test_links_run_to_every_later_assay_but_not_between_layers_side_by_side():
@@ -15,6 +16,26 @@ def test_links_run_to_every_later_assay_but_not_between_layers_side_by_side():
         *("a_b", "snp_b", "a_c", "snp_c", "snp_a"),
     ]
     assert candidate_layers(stages) == {"phenotype": ["a", "b", "c"], "c": ["a"], "b": ["a", "b"]}
+
+
+def test_a_chain_through_two_layers_is_told_whole_and_once(tmp_path):
+    simulation = simulate(600, layers=2, binary=(), direct=0, layer_effect=0.7)
+    run = Run(simulation, tmp_path)
+    paths, genes = (
+        run["paths"].dropna(subset="gene"),
+        simulation.chains["chain"].str.partition(" > ")[2],
+    )
+
+    assert sorted(paths["chain"].str.partition(" > ")[2]) == sorted(genes)
+    assert set(paths["direction"]) == {"mediated"}
+    assert len(run["edges/snp_gene"]) > len(paths)  # the edges that skip a layer stay
+    between = run["edges/layer1_expression"].set_index("target").loc[paths["gene"]]
+    scores = paths["snp_gene_score"] * between["score"].array * paths["gene_phenotype_score"]
+    assert list(paths["score"]) == pytest.approx(list(scores), rel=1e-4)
+    called = run["causes"].query("q_value <= 0.1")
+    assert sorted(called["layer"]) == ["expression"] * 2 + ["layer1"] * 2
+    library = genopath.find_paths(genopath.Cohort.from_config(tmp_path / "cohort.yaml"))
+    pd.testing.assert_frame_equal(library.paths, run["paths"])
 
 
 def test_edges_within_a_layer_follow_the_genetics():

@@ -20,7 +20,8 @@ from genopath.stats.signals import Panel, TargetScan, correlations
 
 MIN_OVERLAP = 30  # degrees of freedom in the samples that have genotypes, the layer and the target
 BACKGROUND_GENES = 4000  # evenly spaced, for the hidden factors
-SHORTLIST = 200  # by each measure of association with the target
+# Genes kept by their association with the target. Reactive ones must not fill a large layer's list.
+SHORTLIST, SHORTLIST_SHARE = 200, 0.04
 GENES_PER_SNP = 40
 STEIGER_RATIO = 0.8
 # Equation 5: the prior odds that a gene is a cause, and the eQTL r² at which they are halved.
@@ -112,10 +113,10 @@ class LayerScan:
         local = (first <= peaks) & (peaks < last) & (np.abs(eqtl_z) > STRONG_Z)
         chosen.append(np.flatnonzero(local.any(axis=1)))
         if self.overlaps:
-            rows = self._shared_rows
+            rows, most = self._shared_rows, max(SHORTLIST, int(SHORTLIST_SHARE * len(self._genes)))
             plain = correlations(values, rows, self._target[:, rows])[self._genes, 0]
             chosen.append(_largest(plain * np.sqrt(len(rows)), 3, SHORTLIST))
-            chosen.append(_largest(expression_z, 2, SHORTLIST))
+            chosen.append(_largest(expression_z, 2, most))
         return self._genes[np.unique(np.concatenate(chosen))]
 
     def candidates(
@@ -257,9 +258,8 @@ class LayerScan:
         if len(self._shared_rows) == len(scan.rows):
             return scan.model.whiten(shared)
         filled = np.zeros((*shared.shape[:-1], len(scan.rows)))
-        filled[..., np.searchsorted(scan.rows, self._shared_rows)] = self._shared_model.adjusted(
-            shared
-        )
+        slots = np.searchsorted(scan.rows, self._shared_rows)
+        filled[..., slots] = self._shared_model.adjusted(shared)
         return scan.model.whiten(filled)
 
 

@@ -134,11 +134,9 @@ def fit_single_effects(
         odds = model.odds([other for other in leads if other is not lead])
         # Equation 7: a feature competes for this effect with the odds that the lead takes from it.
         top = max(odds.log_odds.max(), 0)
-        taken = np.exp(odds.log_odds - top) * -np.expm1(
-            np.minimum(spare.log_odds - odds.log_odds, 0)
-        )
-        probabilities = taken / (np.exp(-top) + taken.sum())
-        probabilities = odds.screened(probabilities)
+        lost = -np.expm1(np.minimum(spare.log_odds - odds.log_odds, 0))
+        taken = np.exp(odds.log_odds - top) * lost
+        probabilities = odds.screened(taken / (np.exp(-top) + taken.sum()))
         effects.append(SingleEffect(lead.feature, probabilities))
         shares.append(probabilities[first_gene:])
         choices.append(odds)
