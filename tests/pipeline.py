@@ -4,7 +4,7 @@ from pathlib import Path
 
 from genopath.config import layer_stages
 from genopath.network.links import PHENOTYPE, candidate_layers, links_of
-from genopath.steps import adjust, causes, fit, paths, prepare, score, tune
+from genopath.steps import adjust, causes, fit, paths, prepare, samples, score, tune
 from genopath.steps.runner import Settings
 
 
@@ -31,6 +31,7 @@ def run_network(config: Settings, *, shards: int = 1, parts: int = 1, threads: i
         return folder / "scores.npz"
 
     prepare.main(analysis="network", settings=config, out=cohort)
+    samples.main(cohort, results / "samples.tsv")
     adjust.main(cohort=cohort, settings=config, out=adjusted)
     stages, scores, judged = layer_stages(config), [], []
     candidates = candidate_layers(stages) if config["network"]["preset"] == "default" else {}

@@ -27,6 +27,7 @@ BIN = Path(sys.executable).parent
 GENOPATH = [sys.executable, "-m", "genopath"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 TIMEOUT = 1200
+NO_REPORT = "--omit-from=report"  # It is the slowest job of a tiny cohort.
 
 _PROJECT = """
     Snakefile Makefile pyproject.toml requirements.lock LICENSE

@@ -9,6 +9,7 @@ import pytest
 
 from tests.workflow.harness import (
     GENOPATH,
+    NO_REPORT,
     edit,
     expected_tables,
     jobs,
@@ -30,14 +31,14 @@ def test_a_job_killed_while_it_writes_leaves_no_partial_result(two_fits, faults)
     assert not list(results.glob("work/fit/*/*/*.part-1.npz"))
     assert not (results / "provenance.json").exists()
 
-    run(two_fits, "paths.tsv", env=faults.env)
+    run(two_fits, NO_REPORT, env=faults.env)
     assert tables(results) == expected_tables(two_fits)
     assert faults.finished_fits() == BOTH_FITS
     assert not list(results.rglob(".*.partial-*"))
 
 
 def test_a_killed_snakemake_needs_no_unlock_and_its_orphans_fit_is_kept(two_fits, faults):
-    command = [*GENOPATH, "run", two_fits, "paths.tsv", "--cores", "2"]
+    command = [*GENOPATH, "run", two_fits, NO_REPORT, "--cores", "2"]
     faults.hold("part-1")
     with started(command, two_fits.parent, faults.env) as first:
         first.wait_until(faults.is_holding)
@@ -76,6 +77,6 @@ def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(two_fits, f
     assert not (small_disk / "results/provenance.json").exists()
 
     (small_disk / "filler").unlink()
-    run(two_fits, "paths.tsv", env=faults.env)
+    run(two_fits, NO_REPORT, env=faults.env)
     assert tables(small_disk / "results") == expected_tables(two_fits)
     assert faults.finished_fits() == BOTH_FITS

@@ -22,7 +22,7 @@ NEEDED = {
     "provenance": set(),
     "fit": {"numba"},
     "roi_select": {"numba", "pandas"},
-    "roi_metrics": {"pandas"},
+    "roi_metrics": {"numba", "pandas"},
     "report": {"numba", "pandas", "matplotlib"},
 }
 

@@ -13,6 +13,7 @@ import yaml
 from genopath.formats.genotypes import open_genotypes
 from genopath.formats.writers import write_plink
 from tests.workflow.harness import (
+    NO_REPORT,
     SNAKEMAKE,
     clone,
     execute,
@@ -64,7 +65,7 @@ def test_a_wheel_runs_two_cohorts_side_by_side_whatever_the_shards_threads_and_o
     shuffle(split.parent)
 
     threads = ["--cores", "2", "--set-threads", "fit=2", "tune=2"]
-    with started([genopath, "run", split, "paths.tsv", *threads], tmp_path) as first:
+    with started([genopath, "run", split, NO_REPORT, *threads], tmp_path) as first:
         execute([genopath, "run", other.relative_to(tmp_path)], tmp_path)
         assert "threads: 2" in first.finish()
     assert [tables(config.parent / "results") for config in (split, other)] == expected
@@ -77,7 +78,7 @@ def test_an_install_from_a_git_url_gives_the_same_tables(tmp_path):
         subprocess.run([*git, *command], check=True)
     genopath = install(f"git+{source.as_uri()}", tmp_path / "venv")
     config = tiny_cohort(tmp_path / "cohort", expression=None, network={"preset": "paper"})
-    execute([genopath, "run", config, "paths.tsv", "--cores", "2"], tmp_path)
+    execute([genopath, "run", config, NO_REPORT, "--cores", "2"], tmp_path)
     assert tables(config.parent / "results") == expected_tables(config)
 
 
@@ -85,7 +86,7 @@ def test_one_job_per_gene_and_subsample_gives_the_same_tables(tmp_path):
     fanout = {"gene_shards": "each", "subsample_shards": "each"}
     network = {"subsamples": 2, "preset": "paper"}
     config = tiny_cohort(tmp_path, genes=2, network=network, fanout=fanout)
-    assert jobs(run(config, "paths.tsv", "-n")) == jobs(run(config, "paths.tsv"))
+    assert jobs(run(config, NO_REPORT, "-n")) == jobs(run(config, NO_REPORT))
     for gene, subsample in np.ndindex(2, 2):
         assert list(tmp_path.glob(f"results/logs/fit/eqtl/*/{gene}.part-{subsample}.log"))
     assert tables(tmp_path / "results") == expected_tables(config)
@@ -104,5 +105,5 @@ def test_a_parent_workflow_can_use_it_as_a_module_for_each_of_its_cohorts(tmp_pa
     (tmp_path / "Snakefile").write_text("\n".join(lines) + "\n")
 
     assert jobs(execute([*SNAKEMAKE, "-n", "two_all"], tmp_path))["two_fit"] == 1
-    execute([*SNAKEMAKE, "--cores", "2", "one_paths"], tmp_path)
+    execute([*SNAKEMAKE, "one_all", "--cores", "2", "--omit-from=one_report"], tmp_path)
     assert tables(tmp_path / "one/results") == expected_tables(configs["one"])

@@ -118,7 +118,8 @@ def test_only_an_edit_to_what_code_does_changes_keys(config, tmp_path):
     assert after_adding('\n\n# A comment\n"""A docstring"""\n', "**/*.py") == set()
     assert after_adding("p {}", "report/**/*.css") == {"report", "provenance"}
     assert after_adding("x = 1\n", "network/mediators.py") == LAST
-    assert "kept_fits" not in after_adding("x = 1\n", "formats/*.py")
+    for pattern in ("formats/*.py", "network/*.py"):
+        assert "kept_fits" not in after_adding("x = 1\n", pattern)
     assert "kept_fits" in after_adding("x = 1\n", "solvers/losses.py")
 
 

@@ -19,6 +19,7 @@ from genopath.workflow.sizes import measure
 from tests.workflow.harness import (
     BIN,
     GENOPATH,
+    NO_REPORT,
     clone,
     edit,
     execute,
@@ -117,7 +118,7 @@ def test_a_job_that_leaves_the_queue_unseen_is_retried_with_more_memory_and_the_
     env = cluster | faults.env | {"PATH": f"{squeue.parent}:{cluster['PATH']}"}
     expected = expected_tables(two_fits)
     faults.hold("part-1")
-    command = [*GENOPATH, "run", two_fits, "paths.tsv", "--profile", "slurm", *QUICK]
+    command = [*GENOPATH, "run", two_fits, NO_REPORT, "--profile", "slurm", *QUICK]
     with started([*command, "--latency-wait", "1"], two_fits.parent, env) as process:
         process.wait_until(faults.is_holding)
         edit(two_fits, seed=2, results="elsewhere")

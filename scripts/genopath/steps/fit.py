@@ -10,9 +10,8 @@ from genopath.data.store import Store
 from genopath.network.study import Study
 from genopath.records import load, save
 from genopath.stats.stability.selections import Selections
-from genopath.steps.kept_fits import KeptFits
 from genopath.steps.runner import Settings, progress_log, run
-from genopath.steps.shards import Shard, ShardFits
+from genopath.steps.shards import Shard, ShardFits, open_kept
 
 
 def main(
@@ -32,7 +31,7 @@ def main(
 ) -> None:
     """The targets are those in `tuned`, or else those that the `downstream` files reach."""
     study = Study(Store(cohort), adjusted)
-    fits = KeptFits.of(kept, study, link, settings)
+    fits = open_kept(kept, study, link, settings)
     share, subsamples = slice(shard, None, shards), np.arange(fits.settings.subsamples)[part::parts]
     mine = load(tuned, Shard) if tuned else Shard.dealt(study, link, downstream, settings, share)
     total = fits.settings.fits(len(mine.nulls), int(mine.nulls.sum())) // parts

@@ -15,8 +15,6 @@ import numpy as np
 
 from genopath import sources
 from genopath.checksums import checksum
-from genopath.network.links import Link
-from genopath.network.study import Study
 from genopath.records import load, save
 from genopath.stats.stability.family import Family
 from genopath.stats.stability.fitting import Progress, Tuned, fit, tune
@@ -36,12 +34,6 @@ class KeptFits:
     folder: Path
     settings: FitSettings
     _checksums: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, folder: Path, study: Study, name: str, config: dict[str, Any]) -> "KeptFits":
-        """Those in `folder` for the link `name`."""
-        link = Link.named(name, study.layers)
-        return cls(folder, link.fit_settings(config, *study.values(link.source).shape))
 
     def tune(self, family: Family, nulls: Mapping[int, int]) -> Tuned:
         """The family's alphas. Those that are not kept are chosen, and kept."""

@@ -8,9 +8,8 @@ from genopath.records import load, save
 from genopath.stats.stability.scores import combined
 from genopath.stats.stability.scoring import score
 from genopath.stats.stability.selections import Selections
-from genopath.steps.kept_fits import KeptFits
 from genopath.steps.runner import Settings, run
-from genopath.steps.shards import ShardFits
+from genopath.steps.shards import ShardFits, open_kept
 
 
 def main(
@@ -23,7 +22,7 @@ def main(
     out: Path,
 ) -> None:
     study = Study(Store(cohort), adjusted)
-    store = KeptFits.of(kept, study, link, settings)
+    store = open_kept(kept, study, link, settings)
     parts, scores = [load(path, ShardFits) for path in fits], []
     selections = Selections.merged([Selections(*part.selections) for part in parts])
     for family, tuned, first in parts[0].tuned(study, link, store):

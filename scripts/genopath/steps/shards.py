@@ -34,6 +34,12 @@ def load_reach(study: Study, files: list[Path], settings: Settings) -> Reach:
     return Reach(study, scores, causes, cutoff)
 
 
+def open_kept(folder: Path, study: Study, name: str, settings: Settings) -> KeptFits:
+    """The fits in `folder` for the link `name`."""
+    link = Link.named(name, study.layers)
+    return KeptFits(folder, link.fit_settings(settings, *study.values(link.source).shape))
+
+
 @dataclass(frozen=True)
 class Shard:
     """Targets in ascending order, each with its number of null copies."""

@@ -5,9 +5,8 @@ from pathlib import Path
 from genopath.data.store import Store
 from genopath.network.study import Study
 from genopath.records import save
-from genopath.steps.kept_fits import KeptFits
 from genopath.steps.runner import Settings, run
-from genopath.steps.shards import Shard
+from genopath.steps.shards import Shard, open_kept
 
 
 def main(
@@ -25,7 +24,7 @@ def main(
     """The alphas go to the folder `kept`, and the shard's targets to `out`."""
     study = Study(Store(cohort), adjusted)
     mine = Shard.dealt(study, link, downstream, settings, slice(shard, None, shards))
-    for _ in mine.tuned(study, link, KeptFits.of(kept, study, link, settings), threads):
+    for _ in mine.tuned(study, link, open_kept(kept, study, link, settings), threads):
         pass
     save(out, mine)
 
