@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
+from genopath.roi import uncertainty
 from genopath.roi.metrics import Predictions, fold_metrics, overall_metrics, pool
 from genopath.roi.summary import RoiSetup, summarise
-from genopath.roi.uncertainty import r2_uncertainty
 
 ROIS = ["volume", "residual"]
 ALONE = np.arange(90)
@@ -71,7 +71,7 @@ def test_the_interval_covers_the_true_r2_of_the_best_of_many_equal_models():
         y = signal + noise
         errors = np.concatenate([[0 * y], signal + 0.7 * rng.normal(size=(12, 200, 1))]) - y
         r2 = 1 - (errors**2).mean(axis=1) / y.var()
-        table = r2_uncertainty(np.hstack([r2, r2]), errors, y, np.arange(200))[::2]
+        table = uncertainty.r2_uncertainty(np.hstack([r2, r2]), errors, y, np.arange(200))[::2]
         best = table.iloc[r2.argmax()]
         covered.append(best["r2_lower"] < 1 - 1.49 / 2 < best["r2_upper"])
         tied.append(table["may_be_best"].iloc[1:].all())
@@ -129,3 +129,30 @@ def test_the_summary_says_when_nothing_does_and_what_was_skipped():
     assert "No method predicts the ROIs better than their mean" in text
     assert "Skipped gsmurfs" in text
     assert "fifth_ventricle" in text
+
+
+@pytest.mark.parametrize("effect", [0, 0.3])
+def test_cross_validation_among_twins_keeps_its_level_and_coverage(effect, monkeypatch):
+    """Least squares on 1, 3 or 10 of the SNPs, whose true R² is known from its weights."""
+    monkeypatch.setattr(uncertainty, "DRAWS", 2000)
+    rng, pair, rejected, covered = np.random.default_rng(0), np.arange(200) // 2, [], []
+    truth = np.r_[[effect] * 3, np.zeros(7)]
+    for _ in range(200):
+        x = rng.normal(size=(100, 10))[pair]
+        y = x @ truth + 0.8 * rng.normal(size=100)[pair] + 0.6 * rng.normal(size=200)
+        errors, true_r2 = np.zeros((4, 200)), np.zeros(4)
+        for test in (pair % 5 == fold for fold in range(5)):
+            for model, k in enumerate([0, 1, 3, 10]):
+                weights = np.zeros(10)
+                weights[:k] = np.linalg.lstsq(x[~test, :k], y[~test])[0]
+                errors[model, test] = x[test] @ weights - y[test]
+                true_r2[model] += (
+                    1 - (1 + np.sum((weights - truth) ** 2)) / (1 + truth @ truth)
+                ) / 5
+        r2 = 1 - (errors**2).mean(axis=1) / y.var()
+        table = uncertainty.r2_uncertainty(np.c_[r2, r2], errors[..., None], y[:, None], pair)[::2]
+        best = 1 + r2[1:].argmax()
+        rejected.append(table["p_value"].iloc[best] < 0.05 / 3)
+        covered.append(table["r2_lower"].iloc[best] < true_r2[best] < table["r2_upper"].iloc[best])
+    assert effect or np.mean(rejected) <= 0.05
+    assert np.mean(covered) >= 0.93
