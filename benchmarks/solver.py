@@ -24,12 +24,12 @@ from benchmarks import dpp, timing
 from benchmarks.replicates import publish
 from benchmarks.solver_cases import CASES, FOLDER, Case
 from genopath.data.store import ALLELE
-from genopath.solvers import losses
-from genopath.solvers.batch import CAPACITY, FIRST_RADIUS
-from genopath.solvers.features import Features, Groups
-from genopath.solvers.losses import Loss
-from genopath.solvers.problems import Subsets
-from genopath.solvers.regression import Regression
+from genopath.solvers.lasso import losses
+from genopath.solvers.lasso.batch import CAPACITY, FIRST_RADIUS
+from genopath.solvers.lasso.features import Features, Groups
+from genopath.solvers.lasso.losses import Loss
+from genopath.solvers.lasso.problems import Subsets
+from genopath.solvers.lasso.regression import Regression
 from genopath.stats.stability.subsamples import half_sample
 from genopath.stats.stability.tuning import RUNG, STRIDE, published_alphas
 
@@ -69,7 +69,7 @@ class Trial:
     def half(self) -> tuple[np.ndarray, np.ndarray]:
         """The first half-sample as the peers take it: samples by features, and some outputs."""
         design, rows = self.regression.design, self.subsets[0]
-        x = design.values[:, rows] * design.scale[:, None]
+        x = design.codes[:, rows] * design.scale[:, None]
         x -= x.mean(axis=1, keepdims=True)
         y = self.outputs[:REPEATS, rows]
         return x.T, y - y.mean(axis=1, keepdims=True) * (self.regression.loss == Loss.SQUARED)

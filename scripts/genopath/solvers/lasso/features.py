@@ -7,8 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genopath import mapped
 from genopath.jit import kernel
-from genopath.solvers.packing import Index, build_index
+from genopath.solvers.lasso import gather
+from genopath.solvers.lasso.pages import Pages
+from genopath.solvers.lasso.products import TILE
+
+BLOCK = 128  # features that are gathered at a time
 
 
 class Groups(NamedTuple):
@@ -28,9 +33,14 @@ class Groups(NamedTuple):
 
 
 class ScaledFeatures(NamedTuple):
-    """Feature j is `values[j] * scale[j]`."""
+    """Feature j is `scale[j]` times row j of `codes` or of `floats`. The other has no rows.
 
-    values: np.ndarray
+    One type for both lets each kernel compile once.
+    """
+
+    codes: np.ndarray
+    floats: np.ndarray
+    pages: Pages
     scale: np.ndarray
     starts: np.ndarray
     members: np.ndarray
@@ -38,7 +48,7 @@ class ScaledFeatures(NamedTuple):
 
 @dataclass(frozen=True)
 class Features:
-    """Features by samples: float32, or uint8 up to 2 × `step` and mostly multiples of `step`."""
+    """Features by samples, as float32 or uint8. A value of `step` is one unit of the feature."""
 
     values: np.ndarray
     groups: Groups
@@ -54,17 +64,22 @@ class Features:
         owners = np.searchsorted(self.groups.starts, slots, side="right")
         starts = np.append(np.unique(owners, return_index=True)[1], len(slots))
         members = np.searchsorted(features, self.groups.members[slots])
-        return Features(self.values[features], Groups(starts, members), self.step)
-
-    @cached_property
-    def index(self) -> Index:
-        return build_index(_read_only(self.values), self.groups.members, self.step)
+        return Features(mapped.take(self.values, features), Groups(starts, members), self.step)
 
     def standardised(self, rows: np.ndarray) -> ScaledFeatures:
         """Scaled to unit variance among the samples `rows`. A constant feature becomes zero."""
-        values = _read_only(self.values)
-        weights = np.bincount(rows, minlength=values.shape[1]).astype(float)
-        return ScaledFeatures(values, _inverse_deviations(values, weights, rows[0]), *self.groups)
+        picks = gather.picks_of(np.array(rows, np.int64), self.samples)
+        return ScaledFeatures(
+            *self._stored, _inverse_deviations(*self._stored, picks), *self.groups
+        )
+
+    @cached_property
+    def _stored(self) -> tuple[np.ndarray, np.ndarray, Pages]:
+        values, none = self.values, np.empty((0, self.samples))
+        are_bytes = values.dtype == np.uint8
+        codes = _read_only(values if are_bytes else none, np.uint8)
+        floats = _read_only(none if are_bytes else values, np.float32)
+        return codes, floats, Pages.of(codes if are_bytes else floats)
 
 
 @kernel
@@ -72,7 +87,7 @@ def members_of(
     design: ScaledFeatures, groups: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The features of `groups` end to end, their scales, and where each group ends."""
-    _, scale, starts, members = design
+    scale, starts, members = design.scale, design.starts, design.members
     if len(members) == len(starts) - 1:
         return members[groups], scale[members[groups]], np.arange(1, len(groups) + 1)
     ends, size = np.empty(len(groups), np.int64), 0
@@ -87,23 +102,32 @@ def members_of(
     return features, scale[features], ends
 
 
-def _read_only(values: np.ndarray) -> np.ndarray:
+def _read_only(values: np.ndarray, dtype: type) -> np.ndarray:
     """Numba compiles read-only arrays apart, so all take the form that mapped files have."""
-    view = np.ascontiguousarray(values).view()
+    view: np.ndarray = np.ascontiguousarray(values, dtype).view()
     view.flags.writeable = False
     return view
 
 
 @kernel
-def _inverse_deviations(values: np.ndarray, weights: np.ndarray, anchor: int) -> np.ndarray:
-    scale, size = np.zeros(len(values)), weights.sum()
-    for j, row in enumerate(values):
-        total = squares = 0.0
-        origin = np.float64(row[anchor])  # so that a constant's variance is exactly zero
-        for i in range(len(row)):
-            value = (np.float64(row[i]) - origin) * weights[i]
-            total += value
-            squares += value * value
-        if squares > 0:
-            scale[j] = size / np.sqrt(size * squares - total * total)
+def _inverse_deviations(
+    codes: np.ndarray, floats: np.ndarray, pages: Pages, picks: gather.Picks
+) -> np.ndarray:
+    scale, size = np.zeros(len(codes) + len(floats)), len(picks.rows)
+    tile_bytes = gather.tile_buffer(BLOCK, size)
+    block_floats = np.empty((min(BLOCK, len(floats)), size), np.float32)
+    for first in range(0, len(scale), BLOCK):
+        features = np.arange(first, min(first + BLOCK, len(scale)))
+        if len(floats):
+            squares = gather.gather_floats(floats, pages, features, picks.rows, block_floats)[1]
+        else:
+            sums, squares = np.zeros(len(features)), np.zeros(len(features))
+            for tile in range(len(picks.tiles) - 1):
+                gather.gather_tile(codes, pages, features, picks, tile, tile_bytes)
+                gather.add_moments(tile_bytes, min(size - tile * TILE, TILE), sums, squares)
+            for a in range(len(features)):
+                mean = sums[a] / size
+                squares[a] -= sums[a] * mean
+        for a, square in enumerate(squares):
+            scale[first + a] = np.sqrt(size / square) if square > 0 else 0.0
     return scale

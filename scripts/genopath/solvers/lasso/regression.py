@@ -8,17 +8,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from genopath.solvers.batch import Batch
-from genopath.solvers.features import Features, ScaledFeatures
-from genopath.solvers.losses import Loss
-from genopath.solvers.problems import Problems, Subsets
-from genopath.solvers.screens import WIDTH, Screen, make_screen
-from genopath.solvers.solution import Solution
+from genopath.solvers.lasso.batch import Batch
+from genopath.solvers.lasso.features import Features, ScaledFeatures
+from genopath.solvers.lasso.losses import Loss
+from genopath.solvers.lasso.problems import Problems, Subsets
+from genopath.solvers.lasso.screen import Screen
+from genopath.solvers.lasso.solution import Solution
 
-# From this many lanes a subset is worth its own screen. With fewer, subsets share the screen of
-# all samples, which costs twice as much per pass but fills the lanes.
-OWN_SCREEN = WIDTH
-BATCH = 1024
+BATCH = 1024  # the most fits in a batch
+BATCH_VALUES = 2**23  # the most residuals in a batch, counted by sample, unless it has few fits
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -44,7 +42,8 @@ class Regression:
         return self.features.standardised(self.rows)
 
     def screen(self, rows: np.ndarray) -> Screen:
-        return make_screen(self.features, self.design, rows)
+        """For fits whose samples are all among the ascending `rows`."""
+        return Screen(self.design, rows)
 
     def batch(self, screen: Screen, outputs: np.ndarray, subsets: Subsets) -> Batch:
         """A fit per subset and output, the outputs varying fastest."""
@@ -62,15 +61,14 @@ class Regression:
         self, outputs: np.ndarray, alphas: np.ndarray, subsets: Sequence[np.ndarray]
     ) -> Iterator[tuple[np.ndarray, np.ndarray, Solution]]:
         """Yield each batch's fits: their outputs, their subsets, and their solution."""
-        own = len(outputs) * self.classes >= OWN_SCREEN
-        shared = None if own else self.screen(np.unique(np.concatenate(subsets)))
-        parts = len(subsets) if own else max(self.threads, len(subsets) * len(outputs) // BATCH)
+        size = int(np.clip(BATCH_VALUES // self.classes // max(map(len, subsets)), 128, BATCH))
+        parts = self.threads * -(-len(subsets) * len(outputs) // (size * self.threads))
 
         def fit_part(part: np.ndarray) -> list[tuple[np.ndarray, np.ndarray, Solution]]:
-            screen = shared or self.screen(subsets[part[0]])
-            chosen = Subsets.of([subsets[s] for s in part], self.covariates)
-            solved = []
-            for some in np.array_split(np.arange(len(outputs)), -(-len(outputs) // BATCH)):
+            rows = [subsets[s] for s in part]
+            screen = self.screen(np.unique(np.concatenate(rows)))
+            chosen, solved = Subsets.of(rows, self.covariates), []
+            for some in np.array_split(np.arange(len(outputs)), -(-len(outputs) // size)):
                 batch = self.batch(screen, outputs[some], chosen)
                 batch.solve(np.tile(alphas[some], len(part)))
                 solved.append((np.tile(some, len(part)), part.repeat(len(some)), batch.solution()))

@@ -22,15 +22,19 @@ class Loss(IntEnum):
 
 @kernel
 def mean_loss(loss: int, y: np.ndarray, eta: np.ndarray) -> float:
-    total = 0.0
+    """The loss of `eta`, which is classes by samples, averaged over the samples."""
+    total, product = 0.0, 1.0
     for i in range(len(y)):
         if loss == Loss.SQUARED:
             total += (y[i] - eta[0, i]) ** 2 / 2
-        elif loss == Loss.LOGISTIC:
-            total += np.log1p(np.exp(-abs(eta[0, i]))) + max(eta[0, i], 0.0) - y[i] * eta[0, i]
+        elif loss == Loss.LOGISTIC:  # Logarithms are slow, so one is taken of many factors.
+            total += max(eta[0, i], 0.0) - y[i] * eta[0, i]
+            product *= 1 + np.exp(-abs(eta[0, i]))
+            if product > 1e300:
+                total, product = total + np.log(product), 1.0
         else:
             total += _log_partition(eta, i) - eta[int(y[i]), i]
-    return total / len(y)
+    return (total + np.log(product)) / len(y)
 
 
 @kernel
@@ -50,25 +54,21 @@ def residuals(loss: int, y: np.ndarray, eta: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def hessian(
-    loss: int, y: np.ndarray, residual: np.ndarray, columns: np.ndarray, classes: np.ndarray
-) -> np.ndarray:
-    """The Hessian of a class loss in the coefficients of `columns`, each on one row of η."""
-    weighted = np.empty_like(columns)
-    for a, k in enumerate(classes):
+def curvature(loss: int, y: np.ndarray, residual: np.ndarray) -> np.ndarray:
+    """Factors u, and for a multinomial loss v, each as classes by samples.
+
+    A sample's Hessian in η is diag(u²) − vvᵀ.
+    """
+    factors = np.ones((1 + (loss == Loss.MULTINOMIAL), len(residual), len(y)))
+    for k in range(len(residual)):
         for i in range(len(y)):
             if loss == Loss.LOGISTIC:
                 fitted = y[i] - residual[0, i]
-                weighted[a, i] = columns[a, i] * fitted * (1 - fitted) / len(y)
-            else:
-                weighted[a, i] = columns[a, i] * ((y[i] == k) - residual[k, i]) / len(y)
-    result = weighted @ columns.T
-    if loss == Loss.MULTINOMIAL:  # the weights are diag(p) − ppᵀ
-        outer = weighted @ weighted.T
-        for a, k in enumerate(classes):
-            for b, other in enumerate(classes):
-                result[a, b] = result[a, b] * (k == other) - outer[a, b] * len(y)
-    return result
+                factors[0, 0, i] = np.sqrt(max(fitted * (1 - fitted), 0.0))
+            elif loss == Loss.MULTINOMIAL:
+                factors[1, k, i] = max((y[i] == k) - residual[k, i], 0.0)
+                factors[0, k, i] = np.sqrt(factors[1, k, i])
+    return factors
 
 
 @kernel

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from benchmarks import dpp
-from genopath.solvers import gradients, lookup
-from genopath.solvers.losses import Loss
-from genopath.solvers.screens import WIDTH
-from tests.solvers.reference import Problem
+from genopath.solvers.lasso import gradients
+from genopath.solvers.lasso.losses import Loss
+from genopath.solvers.lasso.products import TILE
+from genopath.solvers.lasso.screen import COARSE
+from tests.solvers.lasso.reference import Problem
 
 
 def sets_of(size, features):
@@ -13,18 +14,18 @@ def sets_of(size, features):
 
 
 @pytest.mark.parametrize("kind", ["calls", "dosages", "floats"])
-@pytest.mark.parametrize("samples", [21, 426, 1500])
-@pytest.mark.parametrize(("size", "capacity"), [(1, 4000), (1, 16), (6, 4000)])
-@pytest.mark.parametrize(("lanes", "precision"), [(8, 0.01), (WIDTH - 1, 0.25)])
+@pytest.mark.parametrize("samples", [13, 426, 2 * TILE + 90])
+@pytest.mark.parametrize(("size", "capacity"), [(1, 4000), (1, 16), (6, 4000), (200, 4000)])
+@pytest.mark.parametrize(("lanes", "precision"), [(8, 0.01), (63, 0.25)])
 def test_a_shortlist_never_overstates_headroom(kind, samples, size, capacity, lanes, precision):
-    problem = Problem.random(0, Loss.SQUARED, 2500, samples, kind=kind, sets=sets_of(size, 2500))
+    problem = Problem.random(0, Loss.SQUARED, 600, samples, kind=kind, sets=sets_of(size, 600))
     rng, x = np.random.default_rng(1), problem.x - problem.x.mean(axis=0)
     # Columns as residuals give the largest sums there can be, and cubes give outliers.
     columns, outliers = x[:, x.std(axis=0) > 1e-9].T[: lanes - 4], rng.normal(size=(4, len(x))) ** 3
     residuals = np.vstack([columns, outliers])
     residuals -= residuals.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(residuals, axis=1)
-    bounds = max(1.5, precision * len(x) ** 0.5 / size) * lengths
+    bounds = max(min(1.5, 200 / size), precision * len(x) ** 0.5 / size) * lengths
     starts, members = problem.regression.features.groups
 
     def per_group(squares):
@@ -45,32 +46,28 @@ def test_a_shortlist_never_overstates_headroom(kind, samples, size, capacity, la
         ]
         room = bounds[lane] - per_group((centre @ x) ** 2)
         assert np.all(claimed / factor * spheres.norms <= room + 1e-9)
-        assert np.linalg.norm(centre - residuals[lane]) < precision * lengths[lane]
+    shifts = np.linalg.norm(spheres.centres / spheres.factors[:, None] - residuals, axis=1)
+    assert np.mean(shifts * len(x) ** 0.5 <= COARSE * bounds) >= 0.9
 
 
-@pytest.mark.parametrize("samples", [30, 426, 1500])
-def test_coarse_passes_list_what_their_centres_call_for(samples):
-    """Signs as residuals fill both bytes of a lane to the brim, for the columns that they match."""
-    problem = Problem.random(3, Loss.SQUARED, 600, samples)
-    rng, values = np.random.default_rng(0), problem.regression.features.values
-    values[:WIDTH] = rng.choice([0, values.max()], (WIDTH, samples))
+@pytest.mark.parametrize("samples", [30, 426, 2 * TILE + 90])
+@pytest.mark.parametrize("bound", [0, 50])
+def test_a_pass_finds_the_gradients_at_its_centres(samples, bound):
+    """A bound of zero asks for several digits, and a large one for a single digit."""
+    problem = Problem.random(3, Loss.SQUARED, 300, samples, kind="dosages")
     x = problem.x - problem.x.mean(axis=0)
-    residuals = x.T[:WIDTH] * rng.choice([-1, 1], (WIDTH, 1))
-    bounds, radii = np.full(WIDTH, 0.5 * len(x)), np.full(WIDTH, 1e3)
+    residuals = np.random.default_rng(0).exponential(size=(40, len(x)))
+    residuals -= residuals.mean(axis=1, keepdims=True)
+    bounds, radii = np.full(40, bound * len(x)), np.full(40, 1e5)
 
-    spheres = problem.regression.screen(problem.rows).scan(residuals, bounds, radii, 601)
+    spheres = problem.regression.screen(problem.rows).scan(residuals, bounds, radii, 301)
 
-    assert not (spheres.centres % lookup.GRAIN).any()
-    assert not spheres.centres.sum(axis=1).any()
-    centres = spheres.centres[:, : len(x)] / spheres.factors[:, None]
-    varies = x.std(axis=0) > 1e-9
-    for lane, centre in enumerate(centres):
-        listed = slice(spheres.shortlist.sizes[lane])
-        groups = spheres.shortlist.groups[lane, listed]
-        room = spheres.shortlist.headroom[lane, listed] * spheres.norms[groups]
-        excess = bounds[lane] - room / spheres.factors[lane] - np.abs(centre @ x)[groups]
-        assert set(np.flatnonzero(varies)) <= set(groups)
-        assert 0 <= excess.min() <= excess.max() < 0.02 * len(x)
+    centres = spheres.centres / spheres.factors[:, None]
+    assert (np.abs(centres - residuals).max() < 1e-3) == (bound == 0)
+    assert (spheres.shortlist.sizes[:40] == 300).all()
+    room = spheres.shortlist.headroom[:40, :300] * spheres.norms / spheres.factors[:, None]
+    found = bounds[:, None] * (1 - 1e-4) - room
+    np.testing.assert_allclose(found, np.abs(centres @ x), atol=1e-4 * len(x))
 
 
 @pytest.mark.parametrize("kind", ["dosages", "floats"])

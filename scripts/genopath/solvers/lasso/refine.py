@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from genopath.jit import kernel
-from genopath.solvers import model as models
-from genopath.solvers.arrays import copy
-from genopath.solvers.features import ScaledFeatures
-from genopath.solvers.gradients import upper_bounds
-from genopath.solvers.model import Task, WorkingSet
-from genopath.solvers.screens import Spheres
+from genopath.solvers.lasso import working_set
+from genopath.solvers.lasso.arrays import copy
+from genopath.solvers.lasso.columns import Task
+from genopath.solvers.lasso.features import ScaledFeatures
+from genopath.solvers.lasso.gradients import upper_bounds
+from genopath.solvers.lasso.screen import Spheres
+from genopath.solvers.lasso.working_set import WorkingSet
 
 # A block counts as selected if its gradient is within this share of the bound. Gradients are
 # unique at the optimum even where coefficients are not, so tied features are all selected,
@@ -76,7 +77,7 @@ def refine(
 ) -> tuple:
     """The improved fit, and whether the watchlist's sphere proves it optimal for all features."""
     classes, eta, residual = len(fit.eta), fit.eta.copy(), fit.residual
-    model, pressure = models.unpenalised(task, classes), np.empty(0)
+    model, pressure = working_set.unpenalised(task, classes), np.empty(0)
     # Unrelated columns are nearly orthogonal to a move, so few lose more than this share of it.
     likely = min(1.0, 2.5 / np.sqrt(len(task.y)))
     travelled, started, proven = _distance(residual, watched.centre, 1.0), False, False
@@ -86,7 +87,7 @@ def refine(
         violated = violation == np.inf or _recheck(
             design, task, alpha, residual, watched, moved, travelled, likely
         )
-        if not violated and violation <= models.TOLERANCE:
+        if not violated and violation <= working_set.TOLERANCE:
             if moved >= watched.radius:
                 break
             proven = not _recheck(design, task, alpha, residual, watched, moved, travelled, 1.0)
@@ -96,13 +97,15 @@ def refine(
         if len(entering) or not started:
             blocks = entering if started else np.concatenate((fit.blocks, entering))
             size = len(model.beta)
-            model = models.extend(model, design, task, blocks, classes)
+            model = working_set.extend(model, design, task, blocks, classes)
             if not started:
                 copy(fit.beta, model.beta[size:])
         # While the working set still grows fast, a rough answer is enough to show what it lacks.
-        tolerance = ROUGH if len(entering) >= 6 else CLOSE if len(entering) else models.TOLERANCE
+        tolerance = (
+            ROUGH if len(entering) >= 6 else CLOSE if len(entering) else working_set.TOLERANCE
+        )
         previous, started = residual, True
-        residual, pressure, violation = models.solve(model, task, alpha, eta, tolerance)
+        model, residual, pressure, violation = working_set.solve(model, task, alpha, eta, tolerance)
         travelled += _distance(residual, previous, 1.0)
         if not violation <= tolerance:
             raise ArithmeticError("a fit did not converge on its working set")
@@ -160,7 +163,7 @@ def _recheck(
         due[count] = slot
         near = headroom[slot] <= share * (travelled - seen[slot])
         count += near & (initial[slot] <= share * moved)
-    gradients = upper_bounds(design, task.rows, residual, blocks[due[:count]])
+    gradients = upper_bounds(design, task.picks.rows, residual, blocks[due[:count]])
     bound, violated = len(task.y) * alpha * (1 - TIE), False
     for turn, slot in enumerate(due[:count]):
         headroom[slot], seen[slot] = (bound - gradients[turn]) / norms[slot], travelled

@@ -9,6 +9,9 @@ steps on the others finish the job where columns are too alike for it.
 import numpy as np
 
 from genopath.jit import kernel
+from genopath.solvers.lasso.arrays import aligned_zeros, copy, dot
+from genopath.solvers.lasso.instructions import LANES
+from genopath.solvers.lasso.lanes import load, store
 
 MAX_SWEEPS = 20_000
 OVERSHOOT = 1.3  # any factor under 2 converges, and this one about halves the sweeps
@@ -24,7 +27,13 @@ def minimise(
     penalties: np.ndarray,
     tolerance: float,
 ) -> None:
-    """Move `beta`, and `gradient` with it, until `violation` is within `tolerance`."""
+    """Move `beta`, and `gradient` with it, until `violation` is within `tolerance`.
+
+    The rows of `hessian` are padded to a multiple of LANES.
+    """
+    padded, result = aligned_zeros(1, hessian.shape[1])[0], gradient
+    gradient, vectors = padded[: len(beta)], len(padded) // LANES
+    copy(result, gradient)
     steps = np.empty(len(penalties))
     for block in range(len(penalties)):
         total = 1e-30  # the Frobenius norm bounds the block's largest eigenvalue
@@ -55,13 +64,15 @@ def minimise(
                 if change != 0:
                     beta[a] = proposal[a]
                     unsettled |= abs(change) > 2 * step * tolerance
-                    for b in range(len(beta)):
-                        gradient[b] += change * hessian[a, b]
+                    for v in range(vectors):
+                        row = load(hessian, np.int64(a) * vectors + v)
+                        store(padded, v, load(padded, v) + row * change)
         if not unsettled and violation(gradient, beta, starts, penalties) <= tolerance:
-            return
+            break
         if sweep % patience == 0:
             while _newton_step(hessian, gradient, beta, starts, penalties):
                 pass
+    copy(gradient, result)
 
 
 @kernel
@@ -88,11 +99,16 @@ def violation(
     worst = 0.0
     for block in range(len(penalties)):
         first, last = starts[block], starts[block + 1]
-        size, total = length(beta, first, last), 0.0
-        pull = penalties[block] / size if size > 0 else 0.0
-        for a in range(first, last):
-            total += (gradient[a] + pull * beta[a]) ** 2
-        distance = np.sqrt(total) - (0.0 if size > 0 else penalties[block])
+        if last - first == 1:  # the same, without waiting for roots and a quotient
+            size = abs(beta[first])
+            distance = abs(gradient[first] + penalties[block] * np.sign(beta[first]))
+        else:
+            size, total = length(beta, first, last), 0.0
+            pull = penalties[block] / size if size > 0 else 0.0
+            for a in range(first, last):
+                total += (gradient[a] + pull * beta[a]) ** 2
+            distance = np.sqrt(total)
+        distance -= 0.0 if size > 0 else penalties[block]
         if not distance <= worst:  # also true of NaN
             worst = max(distance / np.sqrt(last - first), worst) if distance == distance else np.inf
     return worst
@@ -118,17 +134,15 @@ def _newton_step(
             step, emptied = -(length(beta, first, last) ** 2) / along, block
 
     before = penalty(beta, starts, penalties)
-    change, trial = np.empty_like(beta), np.empty_like(beta)
+    change, trial = np.zeros(hessian.shape[1]), np.empty_like(beta)
     for _ in range(20):
         for a in range(len(beta)):
             vanishes = emptied >= 0 and starts[emptied] <= a < starts[emptied + 1]
             change[a] = -beta[a] if vanishes else step * direction[a]
             trial[a] = beta[a] + change[a]
         bend = hessian @ change
-        if (
-            gradient @ change + bend @ change / 2 + penalty(trial, starts, penalties)
-            < before + NOISE
-        ):
+        gain = dot(gradient, change) + dot(bend, change) / 2
+        if gain + penalty(trial, starts, penalties) < before + NOISE:
             for a in range(len(beta)):
                 beta[a] = trial[a]
                 gradient[a] += bend[a]

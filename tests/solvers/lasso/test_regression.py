@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,11 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import Lasso, LogisticRegression
 
-from genopath.solvers.features import Features, Groups
-from genopath.solvers.gram import EXACT
-from genopath.solvers.losses import Loss
-from genopath.solvers.regression import Regression
-from tests.solvers.reference import STEP, Problem, correlated_codes
+from genopath import mapped
+from genopath.solvers.lasso.features import Features, Groups
+from genopath.solvers.lasso.losses import Loss
+from genopath.solvers.lasso.products import TILE
+from genopath.solvers.lasso.regression import Regression
+from tests.solvers.lasso.reference import STEP, Problem, correlated_codes
+from tests.test_mapped import resident_bytes
 
 seeded = settings(derandomize=True, deadline=None, max_examples=25, database=None)
 seeds = st.integers(0, 10**6)
@@ -127,13 +130,15 @@ def test_no_fit_of_a_batch_leaves_out_a_feature_that_it_needs(outputs, alpha):
             assert set(np.flatnonzero(pressures > 1 - 1e-6)) == set(solution.features[own])
 
 
-@pytest.mark.parametrize("samples", [2 * EXACT, 2 * EXACT + 2])
-def test_a_dense_fit_is_optimal_on_both_sides_of_the_limit_of_exact_products(samples):
-    problem = Problem.random(4, Loss.SQUARED, 150, samples, covariates=2)
-    solution, eta = problem.solve(0.004)
+@pytest.mark.parametrize("loss", [Loss.SQUARED, Loss.LOGISTIC])
+@pytest.mark.parametrize("kind", ["dosages", "floats"])
+@pytest.mark.parametrize("samples", [2 * TILE, 2 * TILE + 2])
+def test_a_dense_fit_is_optimal_on_one_tile_of_samples_and_on_more(loss, kind, samples):
+    problem = Problem.random(4, loss, 150, samples, covariates=12, kind=kind)
+    solution, eta = problem.solve(0.002)
     assert len(solution.features) > 80
-    np.testing.assert_allclose(problem.pressures(eta)[0, solution.features], 0.004, rtol=1e-7)
-    assert problem.pressures(eta).max() <= 0.004 * (1 + 1e-7)
+    np.testing.assert_allclose(problem.pressures(eta)[0, solution.features], 0.002, rtol=1e-7)
+    assert problem.pressures(eta).max() <= 0.002 * (1 + 1e-7)
 
 
 def test_features_that_tie_are_all_selected_and_constant_ones_never():
@@ -155,3 +160,49 @@ def test_a_covariate_that_separates_the_classes_is_no_obstacle(loss, marked):
     _, eta = problem.solve(0.05)
 
     assert problem.pressures(eta).max() <= 0.05 * (1 + 1e-7)
+
+
+def test_a_rare_class_with_an_outlying_covariate_is_fitted():
+    problem = Problem.random(5, Loss.LOGISTIC, 200, 2000, covariates=20)
+    covariates = problem.regression.covariates
+    covariates[0] = np.exp(2 * covariates[0])
+    problem.y = 1.0 * (np.log(covariates[0]) + covariates[1] + 2 * problem.y > 6)
+
+    solution, eta = problem.solve(0.002)
+
+    assert 0.01 < problem.y.mean() < 0.05
+    assert len(solution.features) > 0
+    assert problem.pressures(eta).max() <= 0.002 * (1 + 1e-7)
+    assert np.abs(problem.residuals(eta) @ covariates.T[problem.rows]).max() < 1e-6
+
+
+@pytest.mark.skipif(not Path("/proc/self/smaps").exists(), reason="needs Linux's /proc")
+def test_fits_on_a_mapped_matrix_hold_few_of_its_pages_and_select_the_same(tmp_path, monkeypatch):
+    monkeypatch.setattr(mapped, "RESIDENT", 2 * mapped.HUGE_PAGE)
+    rng, path = np.random.default_rng(0), tmp_path / "codes.npy"
+    codes = rng.integers(2 * STEP, size=(20_000, 4000), dtype=np.uint8)
+    np.save(path, codes)
+    outputs, subsets = rng.normal(size=(2, 4000)), [np.arange(0, 4000, 2)]
+    in_memory, on_disk = (
+        Regression(Features(values, Groups.singletons(20_000)), np.arange(4000), outputs[:0])
+        for values in (codes, np.load(path, mmap_mode="r"))
+    )
+
+    expected = selections(in_memory, outputs, np.full(2, 0.08), subsets)
+
+    assert all(expected.values())
+    assert selections(on_disk, outputs, np.full(2, 0.08), subsets) == expected
+    assert 0 < resident_bytes(path) < codes.nbytes / 2
+
+
+def test_case_control_fits_converge_where_the_loss_is_a_long_sum():
+    """The last steps gain less than the rounding error of the loss of 30,000 samples."""
+    rng, everyone = np.random.default_rng(0), np.arange(30_000)
+    features = Features(correlated_codes(rng, 30, 30_000), Groups.singletons(30), STEP)
+    regression = Regression(features, everyone, np.empty((0, 30_000)), Loss.LOGISTIC)
+    outputs = 1.0 * (rng.random((30, 30_000)) < 0.3)
+
+    ((*_, solution),) = regression.fit(outputs, np.full(30, 0.005), [everyone])
+
+    assert solution.blocks.sum() > 20
+    assert solution.violations.max() <= 1e-9

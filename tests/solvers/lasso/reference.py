@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
 
-from genopath.solvers.features import Features, Groups
-from genopath.solvers.losses import Loss
-from genopath.solvers.problems import Subsets
-from genopath.solvers.regression import Regression
+from genopath.solvers.lasso.features import Features, Groups
+from genopath.solvers.lasso.losses import Loss
+from genopath.solvers.lasso.problems import Subsets
+from genopath.solvers.lasso.regression import Regression
 
 STEP = 126
 
