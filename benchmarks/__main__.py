@@ -3,6 +3,13 @@
 import subprocess
 import sys
 
-for benchmark in ("solver", "whole_runs", "scale paper growth dry-run", "roi", "reading"):
+for benchmark in (
+    "solver",
+    "solver_biobank",
+    "whole_runs",
+    "scale paper growth dry-run",
+    "roi",
+    "reading",
+):
     print(f"\n# {benchmark}\n", flush=True)
     subprocess.run([sys.executable, "-m", *f"benchmarks.{benchmark}".split()], check=True)

@@ -1,12 +1,13 @@
 """Dual polytope projection (DPP): the NETAM paper's exact screening rules, equations 5 and 6.
 
-They apply to min ‖y − Xβ‖²/2 + λ Σ_g √|g| ‖β_g‖. Fits use the spheres of `solvers/candidates.py`,
-which discard more for the same pass over X; the solver benchmark measures both.
+They apply to min ‖y − Xβ‖²/2 + λ Σ_g √|g| ‖β_g‖. Fits use the spheres of
+`solvers/lasso/shortlists.py`, which discard more for the same pass over X; the solver benchmark
+measures both.
 """
 
 import numpy as np
 
-from genopath.solvers.features import Groups
+from genopath.solvers.lasso.features import Groups
 
 
 def discarded(x: np.ndarray, y: np.ndarray, groups: Groups, penalty: float) -> np.ndarray:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from genopath.solvers.losses import Loss
+from genopath.solvers.lasso.losses import Loss
 from genopath.stats.null_model import Labels, NullModel, Quantity
 from genopath.stats.relatives import Relatives
 

@@ -120,7 +120,7 @@ def test_only_an_edit_to_what_code_does_changes_keys(config, tmp_path):
     assert after_adding("x = 1\n", "network/mediators.py") == LAST
     for pattern in ("formats/*.py", "network/*.py"):
         assert "kept_fits" not in after_adding("x = 1\n", pattern)
-    assert "kept_fits" in after_adding("x = 1\n", "solvers/losses.py")
+    assert "kept_fits" in after_adding("x = 1\n", "solvers/lasso/losses.py")
 
 
 def test_each_rule_reads_only_from_the_steps_that_its_key_covers(config):

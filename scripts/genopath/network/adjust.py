@@ -11,7 +11,7 @@ from genopath.errors import UserError
 from genopath.files import atomic, save_json
 from genopath.network.links import PHENOTYPE, SNP
 from genopath.network.study import Study
-from genopath.solvers.features import Groups
+from genopath.solvers.lasso.features import Groups
 from genopath.stats.confounders import Confounders, find_confounders
 from genopath.stats.transform import scaled
 

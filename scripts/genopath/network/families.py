@@ -8,8 +8,8 @@ import numpy as np
 from genopath.data.store import ALLELE
 from genopath.network.links import PHENOTYPE, SNP, Link
 from genopath.network.study import Study
-from genopath.solvers.features import Features, Groups
-from genopath.solvers.regression import Regression
+from genopath.solvers.lasso.features import Features, Groups
+from genopath.solvers.lasso.regression import Regression
 from genopath.stats.null_model import NullModel, loss_for
 from genopath.stats.relatives import Relatives
 from genopath.stats.stability.family import Family

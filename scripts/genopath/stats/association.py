@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, stdtr
 
-from genopath.solvers import losses
-from genopath.solvers.problems import fit_covariates
+from genopath.solvers.lasso import losses
+from genopath.solvers.lasso.problems import fit_covariates
 from genopath.stats.null_model import NullModel, loss_for
 
 REFIT_BELOW = 0.01  # A score test's p-value below this is replaced, as it fails with few cases.

@@ -13,9 +13,9 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
 
-from genopath.solvers import losses
-from genopath.solvers.losses import Loss
-from genopath.solvers.problems import Subsets, fit_covariates
+from genopath.solvers.lasso import losses
+from genopath.solvers.lasso.losses import Loss
+from genopath.solvers.lasso.problems import Subsets, fit_covariates
 from genopath.stats.relatives import MAX_HERITABILITY, Relatives
 from genopath.stats.variances import VarianceModel
 
@@ -39,7 +39,7 @@ class NullModel:
     def basis(self) -> np.ndarray:
         """Orthonormal rows that span the intercept and the covariates."""
         subsets = Subsets.of([np.arange(self.covariates.shape[1])], self.covariates)
-        return subsets.bases[0, : subsets.ranks[0]]
+        return subsets.basis(0)
 
     @property
     def freedom(self) -> int:
@@ -54,7 +54,7 @@ class NullModel:
         """That least-squares fit, at the `covariates` of other samples."""
         n = self.covariates.shape[1]
         subsets = Subsets.of([np.arange(n)], np.hstack([self.covariates, covariates]))
-        return values @ self.basis.T @ subsets.bases[0, : len(self.basis), n:]
+        return values @ self.basis.T @ subsets.basis(0)[:, n:]
 
     def standardised(self, values: np.ndarray) -> np.ndarray:
         """Adjusted, with unit variance. A row that the covariates explain wholly becomes zero."""

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import ndtr
 
 from genopath.data.assay import Assay
-from genopath.solvers.losses import Loss
+from genopath.solvers.lasso.losses import Loss
 from genopath.stats.null_model import NullModel
 from genopath.stats.stability.deconvolution import deconvolved
 from genopath.stats.stability.error_rates import at_least
@@ -15,7 +15,7 @@ from genopath.stats.stability.pools import pool
 from genopath.stats.stability.scoring import score
 from genopath.stats.stability.selections import Selections
 from genopath.stats.stability.settings import Cutoff, FitSettings
-from tests.solvers.reference import Problem
+from tests.solvers.lasso.reference import Problem
 
 
 @pytest.mark.parametrize("shape", ["normal", "heavy", "two modes"])

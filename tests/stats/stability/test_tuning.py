@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LassoCV
 
-from genopath.solvers.losses import Loss
+from genopath.solvers.lasso.losses import Loss
 from genopath.stats.stability.subsamples import tuning_folds
 from genopath.stats.stability.tuning import RUNG, STRIDE, calibrated_alphas, published_alphas
-from tests.solvers.reference import Problem
+from tests.solvers.lasso.reference import Problem
 
 
 @pytest.mark.parametrize("seed", range(4))

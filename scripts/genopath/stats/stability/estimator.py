@@ -11,8 +11,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from genopath.data.assay import Assay
-from genopath.solvers.features import Features, Groups
-from genopath.solvers.regression import Regression
+from genopath.solvers.lasso.features import Features, Groups
+from genopath.solvers.lasso.regression import Regression
 from genopath.stats.null_model import NullModel, loss_for
 from genopath.stats.stability.family import Family
 from genopath.stats.stability.fitting import fit, tune

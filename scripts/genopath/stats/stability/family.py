@@ -6,8 +6,8 @@ import numpy as np
 
 from genopath.data.assay import Assay
 from genopath.seeds import generator
-from genopath.solvers.losses import Loss
-from genopath.solvers.regression import Regression
+from genopath.solvers.lasso.losses import Loss
+from genopath.solvers.lasso.regression import Regression
 from genopath.stats.null_model import Labels, NullModel, Quantity
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from genopath.seeds import generator
-from genopath.solvers.regression import OWN_SCREEN
+from genopath.solvers.lasso.batch import OWN_SCREEN
 from genopath.stats.stability.family import Family
 from genopath.stats.stability.scores import first_outputs
 from genopath.stats.stability.selections import Selections

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from genopath import mapped
-from genopath.solvers.losses import Loss
+from genopath.solvers.lasso.losses import Loss
 from genopath.stats.loci import clump, unit_rows, votes
 from genopath.stats.stability.family import Family
 from genopath.stats.stability.fitting import Tuned

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genopath.solvers.problems import Subsets
-from genopath.solvers.regression import Regression
-from genopath.solvers.screens import Screen
+from genopath.solvers.lasso.problems import Subsets
+from genopath.solvers.lasso.regression import Regression
+from genopath.solvers.lasso.screen import Screen
 from genopath.stats.stability.subsamples import balanced_halves, tuning_folds
 
 # Every alpha is a power of RUNG, in whole or FINE steps, so that rounding cannot change a run.
