@@ -15,7 +15,6 @@ from scipy.stats import rankdata, zscore
 
 from genopath.data.cohort import Cohort
 from genopath.network.adjust import write_study
-from genopath.network.causes import local_windows
 from genopath.network.genome import Genome
 from genopath.network.study import Study
 from genopath.seeds import generator
@@ -105,7 +104,7 @@ class Bed:
         model = NullModel(np.array(self.study.covariates))
         self.genes = model.standardised(ndtri((ranks - 0.5) / ranks.shape[1]))
         self.snps = model.standardised(self.study.values("snp").astype(float))
-        self.windows = local_windows(Genome(self.study), LAYER)
+        self.windows = Genome(self.study).local_windows(LAYER)
         r = self.eqtl_correlations(self.genes)
         self.leads = np.abs(r).argmax(axis=1)
         self.eqtl = r[np.arange(len(r)), self.leads]

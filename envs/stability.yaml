@@ -10,4 +10,5 @@ dependencies:
       - numba==0.68.1
       - numpy==2.4.6
       - pandas==3.1.2
+      - pyarrow==27.0.0
       - scipy==1.17.1

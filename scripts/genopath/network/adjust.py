@@ -9,10 +9,14 @@ import pandas as pd
 from genopath.data.store import Store
 from genopath.errors import UserError
 from genopath.files import atomic, save_json
+from genopath.minimums import MIN_SAMPLES
 from genopath.network.links import PHENOTYPE, SNP
 from genopath.network.study import Study
 from genopath.solvers.lasso.features import Groups
 from genopath.stats.confounders import Confounders, find_confounders
+from genopath.stats.hidden_factors import BACKGROUND_GENES, principal_components
+from genopath.stats.loci import unit_rows
+from genopath.stats.null_model import NullModel
 from genopath.stats.transform import scaled
 
 
@@ -35,6 +39,9 @@ def write_study(store: Store, network: dict[str, Any], out: Path) -> Study:
         arrays[f"{name}/measured"] = ~np.isnan(values).all(axis=0)
         arrays[f"{name}/values"] = np.nan_to_num(values, copy=False)
         arrays[f"{name}/proxies"] = found.proxies(values, arrays[f"{name}/measured"])
+        if calibrated and store.layer_genes(name)["start"].notna().any():
+            rows = np.flatnonzero(arrays[f"{name}/measured"] & found.genotyped)
+            arrays[f"{name}/factors"] = _factors(values, found.covariates, rows)
     summary = {
         "calibrated": calibrated,
         "covariates": store.covariates.names + ["sex (inferred)"] * found.sex_is_inferred,
@@ -57,6 +64,14 @@ def _scaled_phenotypes(store: Store, covariates: np.ndarray | None) -> np.ndarra
         if name not in store.classes:
             values[row] = scaled(values[row : row + 1], covariates)
     return values
+
+
+def _factors(genes: np.ndarray, covariates: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """A layer's hidden factors by the samples `rows`, for the tests of local eQTL."""
+    if len(rows) < MIN_SAMPLES:
+        return np.empty((0, len(rows)))
+    background = genes[:: len(genes) // BACKGROUND_GENES + 1, rows].astype(float)
+    return principal_components(unit_rows(NullModel(covariates[:, rows]).adjusted(background)))[1]
 
 
 def _notes(found: Confounders) -> list[str]:

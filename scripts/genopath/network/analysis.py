@@ -18,6 +18,7 @@ from genopath.network.genome import Genome
 from genopath.network.judged import Judged, probable_causes
 from genopath.network.judging import judge
 from genopath.network.links import Link, candidate_layers, links_of
+from genopath.network.neighbourhoods import with_local_eqtl
 from genopath.network.reach import Reach
 from genopath.network.results import Network, read_results
 from genopath.network.samples import samples_table
@@ -67,14 +68,12 @@ def analyse(study: Study, config: Config, threads: int) -> Network:
         reach = Reach(study, scores, probable_causes(judged), cutoff)
         if link.target in candidates:
             judged |= judge(genome, link.target, candidates.pop(link.target), reach)
-        scores.append(_select(study, link, reach.targets(link), config, threads))
+        scores.append(select(study, link, reach.targets(link), config, threads))
     within = [layer["name"] for stage in stages for layer in stage if layer["within"]]
     return tabulate(study, config, scores, judged, within)
 
 
-def _select(
-    study: Study, link: Link, nulls: dict[int, int], config: Config, threads: int
-) -> Scores:
+def select(study: Study, link: Link, nulls: dict[int, int], config: Config, threads: int) -> Scores:
     """Stability selection for the targets in `nulls`: tune, fit and score."""
     settings = link.fit_settings(config, *study.values(link.source).shape)
     each_family = partial(families, study, link, np.array(list(nulls), int), threads)
@@ -82,4 +81,5 @@ def _select(
     with tqdm(desc=link.name, total=fits, unit=" fits", delay=QUIET_SECONDS, leave=False) as bar:
         tuned = tune(link.name, each_family(), settings, nulls)
         selections = fit(each_family(), settings, tuned, np.arange(settings.subsamples), bar.update)
-        return score(each_family(), settings, tuned, selections, config["network"]["locus_r2"])
+    min_r2 = config["network"]["locus_r2"]
+    return with_local_eqtl(study, score(each_family(), settings, tuned, selections, min_r2), min_r2)

@@ -15,7 +15,6 @@ from genopath.stats.signals import Panel, Signal
 MAX_CANDIDATES = 10
 MIN_RANKED = 0.05  # A lower probability is mostly prior, so the gene ranks by its eQTL instead.
 MIN_FREEDOM = 10  # samples beyond the covariates
-FLANK = 10  # In a sparse map, the next marker is local up to this many times the usual distance.
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ def find_causes(genome: Genome, assay: str, target: int, layers: Sequence[str]) 
         MiddleLayer(
             study.values(name),
             study.measured(name),
-            local_windows(genome, name),
+            genome.local_windows(name),
             study.covariates_for(name)[len(panel.covariates) :],
             target if name == assay else None,
         )
@@ -93,24 +92,6 @@ def find_causes(genome: Genome, assay: str, target: int, layers: Sequence[str]) 
     genes["layer"] = pd.array([layers[verdict.layer] for verdict in verdicts], "str")
     genes["signals"] = pd.Series([tuple(verdict.shared) for verdict in verdicts], dtype=object)
     return Causes(genes, _signal_table(genome, signals, verdicts, layers))
-
-
-def local_windows(genome: Genome, layer: str) -> np.ndarray:
-    """For each gene, the range of SNPs near it, with the next on each side. -1 without a place."""
-    genes, reach = genome.features(layer), genome.local_reach
-    snps = genome.features(SNP)[["chrom", "pos"]].dropna()
-    start, end = (genes[side].to_numpy(float, na_value=np.nan) for side in ("start", "end"))
-    placed = ~np.isnan(start + end) & genes["chrom"].notna().to_numpy() & (len(snps) > 0)
-    windows = np.repeat(np.where(placed, 0, -1)[:, None], 2, axis=1)
-    for chrom, markers in snps.groupby("chrom"):
-        here = placed & genes["chrom"].isin([chrom]).to_numpy()
-        positions, left, right = markers["pos"].to_numpy(float), start[here], end[here]
-        first = np.searchsorted(positions, [left - reach, left, left - FLANK * reach])
-        last = np.searchsorted(positions, [right + reach, right, right + FLANK * reach], "right")
-        windows[here, 0] = np.maximum(np.minimum(first[0], first[1] - 1), first[2])
-        windows[here, 1] = np.minimum(np.maximum(last[0], last[1] + 1), last[2])
-        windows[here] += markers.index[0]
-    return windows
 
 
 def _signal_table(

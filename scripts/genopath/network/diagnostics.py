@@ -37,7 +37,7 @@ def layers_table(study: Study, pools: Pools) -> pd.DataFrame:
             *(np.median(pool.targets[name]) for name in ("samples", "features", "alpha")),
             pool.targets["selected"].mean(),
             len(pool.edges),
-            min(pool.scores, default=None),
+            min(pool.scores[~pool.edges["local"]], default=None),
             None,
         )
         for layer, phenotype, pool in _fitted(study, pools)
@@ -58,7 +58,8 @@ def bounds_table(study: Study, pools: Pools, cutoff: Cutoff) -> pd.DataFrame:
     rows = []
     for layer, phenotype, pool in _fitted(study, pools):
         subsamples, sizes = len(pool.observed) - 1, pool.targets[["selected", "features"]].tolist()
-        lowest = cutoff.threshold or min(pool.scores, default=BOUND_THRESHOLDS[0])
+        by_lasso = pool.scores[~pool.edges["local"]]
+        lowest = cutoff.threshold or min(by_lasso, default=BOUND_THRESHOLDS[0])
         for threshold in sorted({lowest, *BOUND_THRESHOLDS}):
             votes = int(np.ceil(threshold * subsamples - 1e-9))
             counts = at_least(pool.observed)[votes], at_least(pool.expected)[votes]

@@ -1,11 +1,13 @@
 """The kept edges of all links, with their effects, names and loci."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from genopath.network.batches import batches
 from genopath.network.genome import Genome
-from genopath.network.links import PHENOTYPE, SNP, Link
+from genopath.network.links import PHENOTYPE, SNP, Link, Node
 from genopath.network.reach import Pools
 from genopath.network.study import Study
 from genopath.stats.association import Tests
@@ -49,11 +51,16 @@ def tested(study: Study, pairs: pd.DataFrame, by_sex: bool = False) -> pd.DataFr
 
 
 def edge_tables(
-    genome: Genome, links: list[Link], edges: pd.DataFrame, min_r2: float | None
+    genome: Genome,
+    links: list[Link],
+    edges: pd.DataFrame,
+    min_r2: float | None,
+    local_p: Mapping[Node, float],
 ) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
     """The tables of tested `edges` by name, and the table of their loci.
 
-    `min_r2` joins SNPs in a locus. With None, only identical ones are joined.
+    `min_r2` joins SNPs in a locus. With None, only identical ones are joined. `local_p` has the
+    p-values of genes' neighbourhoods.
     """
     distinct = (
         edges.drop(columns=["phenotype", "probability"])
@@ -70,6 +77,9 @@ def edge_tables(
         if link.source == SNP:
             table, members = _with_loci(genome, link, table, min_r2)
             loci += members
+            if link.target != PHENOTYPE:
+                p_values = [local_p.get((link.target, gene), np.nan) for gene in table["target"]]
+                table["local_p"] = np.where(table["local"].fillna(False), p_values, np.nan)
         parts.setdefault(link.table, []).append(_named(genome, link, table))
     order = {"by": ["target", "score", "source"], "ascending": [True, False, True]}
     tables = {name: pd.concat(parts[name]).sort_values(**order) for name in parts}

@@ -15,6 +15,7 @@ from genopath.stats.loci import proxies
 NEAR = 1_000_000
 # NEAR spans a few dozen human genes, but a whole yeast chromosome. `local` goes no further.
 LOCAL_GENES = 25
+FLANK = 10  # In a sparse map, the next marker is local up to this many times the usual distance.
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,25 @@ class Genome:
             touches = (start <= position + reach) & (end >= position - np.maximum(gaps, reach))
             near |= touches.any(axis=1) & chosen["chrom"].isin([chrom]).to_numpy()
         return pd.arrays.BooleanArray(near, np.isnan(start[:, 0]) | placed.empty)
+
+    def local_windows(self, layer: str) -> np.ndarray:
+        """For each gene, the range of SNPs near it, with the next on each side. -1 if unplaced."""
+        genes, reach = self.features(layer), self.local_reach
+        snps = self.features(SNP)[["chrom", "pos"]].dropna()
+        start, end = (genes[side].to_numpy(float, na_value=np.nan) for side in ("start", "end"))
+        placed = ~np.isnan(start + end) & genes["chrom"].notna().to_numpy() & (len(snps) > 0)
+        windows = np.repeat(np.where(placed, 0, -1)[:, None], 2, axis=1)
+        for chrom, markers in snps.groupby("chrom"):
+            here = placed & genes["chrom"].isin([chrom]).to_numpy()
+            positions, left, right = markers["pos"].to_numpy(float), start[here], end[here]
+            first = np.searchsorted(positions, [left - reach, left, left - FLANK * reach])
+            last = np.searchsorted(
+                positions, [right + reach, right, right + FLANK * reach], "right"
+            )
+            windows[here, 0] = np.maximum(np.minimum(first[0], first[1] - 1), first[2])
+            windows[here, 1] = np.minimum(np.maximum(last[0], last[1] + 1), last[2])
+            windows[here] += markers.index[0]
+        return windows
 
     def nearby_genes(self, snp: int) -> str | None:
         """The annotated genes NEAR `snp`, nearest first."""

@@ -15,6 +15,7 @@ from genopath.network.genome import Genome
 from genopath.network.judged import Judged, probable_causes
 from genopath.network.links import PHENOTYPE, Link
 from genopath.network.mediators import mediators_table
+from genopath.network.neighbourhoods import local_p_values
 from genopath.network.paths import paths_table
 from genopath.network.ranking import Chain, best, search
 from genopath.network.reach import NO_PHENOTYPE, Reach
@@ -59,7 +60,9 @@ def tabulate(
     chains = _paths(study, edges, subnetworks, cutoff, settings)
     paths = paths_table(genome, edges, subnetworks, chains, settings["top_paths"])
     links = [*pools, *(Link(layer, layer) for layer in within)]
-    tables, loci = edge_tables(genome, links, edges, None if cutoff.fdr is None else min_r2)
+    tables, loci = edge_tables(
+        genome, links, edges, None if cutoff.fdr is None else min_r2, local_p_values(study, scores)
+    )
     return Network(
         causes=causes_table(genome, subnetworks, chains),
         signals=signals_table(genome, subnetworks),

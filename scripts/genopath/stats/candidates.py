@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from genopath import mapped
-from genopath.stats.hidden_factors import hidden_factors
+from genopath.stats.hidden_factors import BACKGROUND_GENES, hidden_factors
 from genopath.stats.instruments import (
     STRONG_Z,
     Instruments,
@@ -19,7 +19,6 @@ from genopath.stats.loci import unit_rows
 from genopath.stats.signals import Panel, TargetScan, correlations
 
 MIN_OVERLAP = 30  # degrees of freedom in the samples that have genotypes, the layer and the target
-BACKGROUND_GENES = 4000  # evenly spaced, for the hidden factors
 # Genes kept by their association with the target. Reactive ones must not fill a large layer's list.
 SHORTLIST, SHORTLIST_SHARE = 200, 0.04
 GENES_PER_SNP = 40

@@ -1,8 +1,9 @@
-"""Gather one shard's selections, keep them for later runs, and count them per locus."""
+"""Gather one shard's selections, keep them, count them per locus, and test for local eQTL."""
 
 from pathlib import Path
 
 from genopath.data.store import Store
+from genopath.network.neighbourhoods import with_local_eqtl
 from genopath.network.study import Study
 from genopath.records import load, save
 from genopath.stats.stability.scores import combined
@@ -23,13 +24,14 @@ def main(
 ) -> None:
     study = Study(Store(cohort), adjusted)
     store = open_kept(kept, study, link, settings)
+    min_r2 = settings["network"]["locus_r2"]
     parts, scores = [load(path, ShardFits) for path in fits], []
     selections = Selections.merged([Selections(*part.selections) for part in parts])
     for family, tuned, first in parts[0].tuned(study, link, store):
         own = selections.between(first, first + tuned.outputs)
         store.keep(family, tuned, own)
-        scores.append(score([family], store.settings, tuned, own, settings["network"]["locus_r2"]))
-    save(out, combined(scores, link))
+        scores.append(score([family], store.settings, tuned, own, min_r2))
+    save(out, with_local_eqtl(study, combined(scores, link), min_r2))
 
 
 if __name__ == "__main__":

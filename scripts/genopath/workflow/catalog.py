@@ -153,7 +153,8 @@ def _link(config: Config, sizes: Sizes, link: Link, split: Split, scores: list[s
         split.shards * split.parts,
     )
     options = {"link": link.name} | _network_settings(config, _AFTER_FITS - {"locus_r2"}, "seed")
-    cost = Cost(0.2 * selections + 0.01 * split.parts, study + 2 * selections)
+    local_tests = 1e-4 * sizes.samples * split.targets / split.shards
+    cost = Cost(0.2 * selections + local_tests + 0.01 * split.parts, study + 2 * selections)
     return [*steps, fit, Step(f"score/{link.name}", [fit.name], options, cost, split.shards)]
 
 

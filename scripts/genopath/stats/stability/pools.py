@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from genopath.stats.stability.deconvolution import deconvolved
-from genopath.stats.stability.error_rates import at_least, q_values
+from genopath.stats.stability.error_rates import at_least, local_q_values, q_values
 from genopath.stats.stability.scores import MIN_SCORE, Scores
 from genopath.stats.stability.settings import Cutoff
 
@@ -17,7 +17,10 @@ MARGIN = 20
 
 @dataclass(frozen=True)
 class Pool:
-    """Targets whose false discovery rate is controlled together, and their kept edges."""
+    """Targets whose false discovery rate is controlled together, and their kept edges.
+
+    Those marked `local` passed the local eQTL test, and are in neither `observed` nor `expected`.
+    """
 
     targets: np.ndarray
     observed: np.ndarray  # edges by number of votes
@@ -39,7 +42,17 @@ def pool(scores: Scores, members: Sequence[int] | np.ndarray, cutoff: Cutoff) ->
     edges = scores.edges[np.isin(scores.edges["target"], members)]
     edges = edges[edges["votes"] >= MIN_SCORE * scores.subsamples]
     edges = edges[np.argsort(edges["target"], kind="stable")]
+    tested = scores.local[np.isin(scores.local["target"], members)]
+    tested = np.sort(tested, order="target")
+    local_q = local_q_values(tested["p"])
+    passes = cutoff.keeps(tested["votes"] / scores.subsamples, local_q)
+    local, beside = tested[passes], int(passes.sum()) if len(tested) else None
+    # A locus that the local test keeps leaves this pool, or chance edges would shelter behind it.
+    taken = edges["local"] & np.isin(edges["target"], local["target"])
     observed = scores.counts[inside].sum(axis=0)
+    observed -= np.bincount(edges["votes"][taken], minlength=len(observed))
+    edges = edges[~taken]
+    edges["local"] = False
     expected, q = np.full(len(observed), np.nan), np.full(len(edges), np.nan)
     if cutoff.fdr is not None and len(targets):
         # No more than this pool asks for, so that another phenotype's pool changes nothing.
@@ -51,11 +64,12 @@ def pool(scores: Scores, members: Sequence[int] | np.ndarray, cutoff: Cutoff) ->
         # One is added to the null count for the nulls that were not drawn. That alone would hold
         # back a lone edge, however strong, so a Bonferroni bound takes its place if it is smaller.
         seen = null * (at_least(null) >= 0.5)  # A deconvolved count is never quite zero.
-        counted = q_values(observed, seen, copies, 0)[edges["votes"]]
-        padded = q_values(observed, null, copies, 1)[edges["votes"]]
+        counted = q_values(observed, seen, copies, 0, beside)[edges["votes"]]
+        padded = q_values(observed, null, copies, 1, beside)[edges["votes"]]
         q = np.minimum(padded, counted + MARGIN * edges["p"] * targets["features"].sum())
         if scores.grouped:
             q = np.minimum(q + _passenger_risk(edges), 1)
+    edges, q = np.append(local, edges), np.append(local_q[passes], q)
     frequencies = edges["votes"] / scores.subsamples
     kept = cutoff.keeps(frequencies, q)
     targets = np.sort(targets, order="target")

@@ -1,7 +1,7 @@
 """The votes for each edge of some targets, and the counts of their null copies' edges."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,7 +11,9 @@ TARGET = np.dtype(
     [(name, np.int64) for name in ("target", "samples", "features", "nulls")]
     + [("alpha", float), ("selected", float)]
 )
-EDGE = np.dtype([("source", np.int32), ("target", np.int32), ("votes", np.int32), ("p", float)])
+EDGE = np.dtype(
+    [(name, np.int32) for name in ("source", "target", "votes")] + [("p", float), ("local", bool)]
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,9 @@ class Scores:
 
     `counts[t, v]` is the number of edges with v votes of the target in place t. `null_counts` has
     the same for each null copy, target by target. Its votes may be out of fewer half-samples.
+
+    `local` (EDGE) has the lead and the p-value of each gene's local eQTL test. The `edges` at that
+    lead's locus are marked `local`.
     """
 
     link: str
@@ -28,6 +33,7 @@ class Scores:
     edges: np.ndarray
     counts: np.ndarray
     null_counts: np.ndarray
+    local: np.ndarray = field(default_factory=lambda: np.empty(0, EDGE))
 
     @property
     def subsamples(self) -> int:
@@ -50,4 +56,5 @@ def combined(shards: Iterable[Scores], link: str) -> Scores:
         np.concatenate([np.empty(0, EDGE), *(shard.edges for shard in mine)]),
         np.concatenate([shard.counts for shard in mine] or none),
         np.concatenate([shard.null_counts for shard in mine] or none),
+        np.concatenate([np.empty(0, EDGE), *(shard.local for shard in mine)]),
     )
