@@ -21,6 +21,7 @@ from genopath.simulate.chains import plant
 from genopath.simulate.cohort import write_cohort
 from genopath.simulate.design import Design
 from genopath.simulate.genotypes import MadeUpGenotypes
+from genopath.steps import scans
 from tests.pipeline import run_network
 
 BIN = Path(sys.executable).parent
@@ -66,7 +67,7 @@ def edit(config: Path, **settings) -> None:
 
 
 def tables(results: Path) -> dict[str, bytes]:
-    patterns = ("*.tsv", "edges/*.tsv", "network.graphml", "roi/*")
+    patterns = ("*.tsv", "edges/*.tsv", "network.graphml", "roi/*", "scans/[!.]*")
     files = [file for pattern in patterns for file in results.glob(pattern)]
     assert files, f"no tables in {results}"
     return {str(file.relative_to(results)): file.read_bytes() for file in files}
@@ -74,7 +75,9 @@ def tables(results: Path) -> dict[str, bytes]:
 
 def expected_tables(config: Path) -> dict[str, bytes]:
     """What the steps give in one process, in one shard, with no workflow."""
-    found = tables(run_network(configs.load(config) | {"results": config.parent / "expected"}))
+    results = run_network(configs.load(config) | {"results": config.parent / "expected"})
+    scans.main(results / "work/network/cohort", results / "work/network/adjusted", results)
+    found = tables(results)
     assert found["paths.tsv"].count(b"\n") > 1, "a cohort without paths would compare nothing"
     return found
 

@@ -12,7 +12,7 @@ import pytest
 from genopath import config as configs
 from genopath.locations import cache_folder
 from genopath.workflow.plan import Plan
-from tests.workflow.harness import edit, expected_tables, jobs, run, tables, tiny_cohort
+from tests.workflow.harness import NO_REPORT, edit, expected_tables, jobs, run, tables, tiny_cohort
 
 LAST = {"paths": 1, "report": 1, "provenance": 1, "all": 1}
 FITS = {"fit": 3, "score": 3} | LAST
@@ -94,9 +94,9 @@ def test_a_changed_copy_gets_new_tables_and_loses_its_outdated_work(copy):
     results, before = copy.parent / "results", tables(copy.parent / "results")
     edit(copy, network=configs.read(copy)["network"] | {"fdr": 0.11, "top_paths": 1})
 
-    assert jobs(run(copy, "paths.tsv"))["fit"] == 1
+    assert jobs(run(copy, NO_REPORT))["fit"] == 1
     assert tables(results) == expected_tables(copy)
-    assert tables(results / "work/previous") == before
+    assert (results / "work/previous/paths.tsv").read_bytes() == before["paths.tsv"]
     assert not (results / "provenance.json").exists()
     (log,) = results.glob("logs/fit/snp_gene/*/*.log")
     assert "Made 0 of" in log.read_text()

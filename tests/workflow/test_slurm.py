@@ -77,7 +77,8 @@ def test_every_result_has_a_name_that_the_run_claimed(example):
     results = example[0] / "results/example"
     claimed = json.loads((results / ownership.RECORD).read_bytes())["names"]
     written = {path.name for path in results.glob("[!.]*")} - {"edges", "roi"}
-    assert written | set(tables(results)) == set(claimed)
+    written |= {name for name in tables(results) if not name.startswith("scans/")}
+    assert written == set(claimed)
 
 
 def test_no_job_of_the_example_used_more_memory_than_it_would_ask_for(example):
