@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from genopath import mapped
 from genopath.data.store import ALLELE
 from genopath.network.links import PHENOTYPE, SNP
 from genopath.network.study import Study
@@ -40,7 +41,9 @@ class Genome:
         has nothing else.
         """
         snps = self.features(SNP).iloc[numbers].set_axis(numbers.index)
-        counted = self.study.store.codes[numbers.to_numpy(int)].mean(axis=1) / (2 * ALLELE)
+        counted = np.empty(len(numbers))
+        for where, codes in mapped.blocks(self.study.store.codes, numbers.to_numpy(int)):
+            counted[where] = codes.mean(axis=1) / (2 * ALLELE)
         return snps[["snp", "effect_allele", "chrom", "pos", "other_allele", "sign"]].assign(
             pos=snps.get("cm", snps["pos"]),
             effect_allele_frequency=np.where(snps["sign"] > 0, counted, 1 - counted),

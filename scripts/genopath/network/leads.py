@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from genopath import mapped
 from genopath.network.study import Study
 from genopath.stats.loci import R2_SLACK, clump, unit_rows
 
@@ -25,7 +26,8 @@ def common_leads(
     """
     leads = signals["snp"].to_numpy(int)
     every = np.array(list(dict.fromkeys([*leads, *snps])), int)
-    dosages, chromosomes = unit_rows(study.store.codes[every]), study.chromosomes[every]
+    dosages = unit_rows(mapped.take(study.store.codes, every))
+    chromosomes = study.chromosomes[every]
     r2 = np.square(dosages @ dosages[: len(leads)].T).round(9)
     needed = np.full(r2.shape, min_r2 - R2_SLACK)
     for column, (lead, members) in enumerate(zip(leads, signals["credible_set"], strict=True)):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genopath import mapped
 from genopath.data.store import ALLELE
 from genopath.jit import kernel
 from genopath.solvers.gsmurfs import row_norms
@@ -26,7 +27,10 @@ class Dosages:
     def learn(cls, genotypes: np.ndarray, snps: np.ndarray, train: np.ndarray) -> "Dosages":
         if genotypes.dtype == np.uint8:
             training = np.bincount(train, minlength=genotypes.shape[1]).astype(np.uint8)
-            return cls(genotypes, train, snps, *_moments(genotypes, snps, training, ALLELE))
+            means, deviations = np.empty((2, len(snps)))
+            for where, codes in mapped.blocks(genotypes, snps):
+                means[where], deviations[where] = _moments(codes, training, ALLELE)
+            return cls(genotypes, train, snps, means, deviations)
         values = np.ma.masked_invalid(genotypes[np.ix_(snps, train)])
         means = values.mean(axis=1).filled(0)
         deviations = (values - means[:, None]).filled(0).std(axis=1)
@@ -46,7 +50,8 @@ class Dosages:
         out: np.ndarray = np.empty((len(self.snps), len(samples)), dtype)
         if self.genotypes.dtype == np.uint8:
             means, deviations = self.means * ALLELE, self.deviations * ALLELE
-            _standardise(self.genotypes, self.snps, samples, means, deviations, out)
+            for where, codes in mapped.blocks(self.genotypes, self.snps):
+                _standardise(codes, samples, means[where], deviations[where], out[where])
         else:
             values = self.genotypes[np.ix_(self.snps, samples)]
             out[:] = np.nan_to_num((values - self.means[:, None]) / self.deviations[:, None])
@@ -63,13 +68,10 @@ class Dosages:
 
 
 @kernel
-def _moments(
-    codes: np.ndarray, snps: np.ndarray, training: np.ndarray, allele: int
-) -> tuple[np.ndarray, np.ndarray]:
-    means, deviations = np.empty(len(snps)), np.empty(len(snps))
+def _moments(codes: np.ndarray, training: np.ndarray, allele: int) -> tuple[np.ndarray, np.ndarray]:
+    means, deviations = np.empty(len(codes)), np.empty(len(codes))
     n = training.sum()
-    for i, snp in enumerate(snps):
-        row = codes[snp]
+    for i, row in enumerate(codes):
         count = total = squares = np.int64(0)
         for sample in range(len(row)):
             called = np.int32(training[sample] & ~row[sample] & 1)
@@ -86,15 +88,14 @@ def _moments(
 @kernel
 def _standardise(
     codes: np.ndarray,
-    snps: np.ndarray,
     samples: np.ndarray,
     means: np.ndarray,
     deviations: np.ndarray,
     out: np.ndarray,
 ) -> None:
     gathered = np.empty(len(samples), np.uint8)
-    for i, snp in enumerate(snps):
-        row, mean, scale = codes[snp], means[i], 1 / deviations[i]
+    for i, row in enumerate(codes):
+        mean, scale = means[i], 1 / deviations[i]
         for j in range(len(samples)):
             gathered[j] = row[np.uintp(samples[j])]  # Unsigned, to skip the test for negatives.
         for j in range(len(samples)):

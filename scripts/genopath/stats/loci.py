@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from genopath import mapped
 from genopath.jit import kernel
 
 # r² is a ratio of small integers, so it can equal a threshold but for rounding.
@@ -16,10 +17,10 @@ def unit_rows(values: np.ndarray) -> np.ndarray:
 
 @kernel
 def squared_correlations(
-    values: np.ndarray, lead: int, others: np.ndarray, used: np.ndarray
+    values: np.ndarray, lead: np.ndarray, others: np.ndarray, used: np.ndarray
 ) -> np.ndarray:
-    """r² of the row `lead` with each of the rows `others`, in the samples where `used` is 1."""
-    first, size = values[lead] * used, used.sum()
+    """r² of `lead` with each of the rows `others`, in the samples where `used` is 1."""
+    first, size = lead * used, used.sum()
     sum_a, r2 = first.sum(), np.zeros(len(others))
     spread_a = size * (first * first).sum() - sum_a**2
     for slot, other in enumerate(others):
@@ -44,7 +45,7 @@ def clump(
     for lead in order:
         if leads[lead] < 0:
             free = np.flatnonzero((leads < 0) & (chromosomes == chromosomes[lead]))
-            r2 = squared_correlations(values, lead, free, everyone)
+            r2 = squared_correlations(values, values[lead], free, everyone)
             leads[free[r2 >= min_r2 - R2_SLACK]] = leads[lead] = lead
     return leads
 
@@ -55,7 +56,9 @@ def proxies(
     """The SNPs that `lead` would lead among the samples `rows`, each with its r² to it."""
     same = np.flatnonzero(chromosomes == chromosomes[lead])
     used = np.bincount(rows, minlength=values.shape[1]).astype(float)
-    r2 = squared_correlations(values, int(lead), same, used)
+    own, r2 = mapped.take(values, np.array([lead]))[0], np.empty(len(same))
+    for where, block in mapped.blocks(values, same):
+        r2[where] = squared_correlations(block, own, np.arange(len(block)), used)
     near = r2 >= min_r2 - R2_SLACK
     return dict(zip(same[near], r2[near], strict=True)) | {lead: 1.0}
 
