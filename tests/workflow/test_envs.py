@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from genopath import sources
 from genopath.locations import WORKFLOW
 
-ENVS = sorted(path.name for path in (WORKFLOW / "envs").iterdir())
+ENVS = sorted(path.name for path in (WORKFLOW / "envs").glob("*.yaml"))
 RANGES = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]["dependencies"]
 LOCK = (WORKFLOW / "requirements.lock").read_text().lower().replace("_", "-").splitlines()
 

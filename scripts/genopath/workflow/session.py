@@ -178,6 +178,7 @@ def _unlock_if_idle(session: Session) -> None:
 def _share_envs(session: Session) -> None:
     """Keep conda envs where all cohorts find them. Runs take turns to build them."""
     workflow = session.workflow
+    os.environ.setdefault("CONDARC", str(WORKFLOW / "envs/condarc"))
     if not workflow.deployment_settings.conda_prefix:
         workflow.deployment_settings.conda_prefix = cache_folder() / "conda"
         if not workflow.output_settings.dryrun:
