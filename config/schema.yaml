@@ -24,7 +24,7 @@ properties:
   phenotypes:
     description: >-
       A table of traits: quantities, case and control, or classes. It brings the network analysis.
-      Give this, `rois` or both.
+      Give this, `gwas`, `rois` or several of them.
     type: [string, "null"]
     format: path
     default: null
@@ -37,6 +37,45 @@ properties:
     uniqueItems: true
     default: null
     examples: [[total_fat]]
+  gwas:
+    description: >-
+      Phenotypes that are known by a GWAS's summary statistics, beside or in place of `phenotypes`.
+      Each has a `name` and a `file`, and may have `samples`, if the file gives no sample size, and
+      `columns`, if its header is not recognised.
+    takes: a list of GWAS
+    type: [array, "null"]
+    minItems: 1
+    items:
+      takes: "a GWAS, such as {name: height, file: height.tsv.gz}"
+      hint: A GWAS has `name`, `file`, `samples` and `columns`.
+      type: object
+      required: [name, file]
+      additionalProperties: false
+      properties:
+        name: &name
+          takes: up to 40 letters, digits, `_` and `-`, starting with a letter
+          type: string
+          pattern: '^[A-Za-z][A-Za-z0-9_-]{0,39}(?!\n)$'
+        file: {type: string, format: path, minLength: 1}
+        samples: {type: integer, minimum: 1}
+        columns:
+          type: object
+          additionalProperties: {type: [string, "null"], takes: a column's name or null}
+          propertyNames:
+            enum: [snp, chrom, pos, effect_allele, other_allele, beta, odds_ratio, se, z, p,
+                   minus_log10_p, frequency, samples, cases, controls]
+    default: null
+    examples: [[{name: height, file: height.tsv.gz, samples: 450000}]]
+  ld_reference:
+    description: >-
+      Genotypes of people like those of the `gwas`, as one file or a list. They give the LD, which
+      otherwise comes from the cohort.
+    type: [string, array, "null"]
+    format: path
+    items: {type: string, minLength: 1}
+    uniqueItems: true
+    default: null
+    examples: [panel.pgen]
   expression:
     description: >-
       The middle layer: gene expression, or proteins, methylation or brain regions. Without it the
@@ -61,10 +100,7 @@ properties:
       required: [name, file]
       additionalProperties: false
       properties: &layer
-        name:
-          takes: up to 40 letters, digits, `_` and `-`, starting with a letter
-          type: string
-          pattern: '^[A-Za-z][A-Za-z0-9_-]{0,39}(?!\n)$'
+        name: *name
         file: {type: string, format: path, minLength: 1}
         positions: {type: [string, "null"], format: path}
         within: {type: boolean}

@@ -24,12 +24,35 @@ rule causes:
         " --out {output.causes:q} 2> {log:q}"
 
 
+rule gwas:
+    """Read one GWAS, and find its signals and the genes that carry them."""
+    input:
+        **STUDY,
+    output:
+        causes=steps.folder("gwas/{gwas}") / "0.json",
+        tests=steps.folder("gwas/{gwas}") / "tests.npy",
+    log:
+        LOGS / "gwas/{gwas}/{key}.log",
+    benchmark:
+        BENCHMARKS / "gwas/{gwas}/{key}.tsv"
+    conda:
+        "../envs/gwas.yaml"
+    resources:
+        **steps.resources("gwas/{gwas}"),
+    params:
+        step=steps.command("gwas/{gwas}"),
+    shell:
+        "{params.step} --cohort {input.cohort:q} --adjusted {input.adjusted:q}"
+        " --causes {output.causes:q} --tests {output.tests:q} 2> {log:q}"
+
+
 rule paths:
     """Keep the edges that pass, and rank the paths through them."""
     input:
         **STUDY,
         scores=steps.shards("score"),
-        causes=steps.shards("causes"),
+        causes=steps.shards("causes") + steps.shards("gwas"),
+        gwas=[Path(file).with_name("tests.npy") for file in steps.shards("gwas")],
     output:
         steps.results("paths", Network="causes.tsv signals.tsv paths.tsv mediators.tsv"),
     log:
@@ -46,7 +69,7 @@ rule paths:
         results=RESULTS,
     shell:
         "{params.step} --cohort {input.cohort:q} --adjusted {input.adjusted:q}"
-        " --scores {input.scores:q} --causes {input.causes:q}"
+        " --scores {input.scores:q} --causes {input.causes:q} --gwas {input.gwas:q}"
         " --results {params.results:q} 2> {log:q}"
 
 

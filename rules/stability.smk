@@ -7,6 +7,7 @@ KEPT = steps.folder("kept_fits")
 wildcard_constraints:
     link=r"[^/]+",
     assay=r"[^/]+",
+    gwas=r"[^/]+",
     shard=r"\d+",
     part=r"\d+",
 

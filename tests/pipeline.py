@@ -4,7 +4,7 @@ from pathlib import Path
 
 from genopath.config import layer_stages
 from genopath.network.links import PHENOTYPE, candidate_layers, links_of
-from genopath.steps import adjust, causes, fit, paths, prepare, samples, score, tune
+from genopath.steps import adjust, causes, fit, gwas, paths, prepare, samples, score, tune
 from genopath.steps.runner import Settings
 
 
@@ -35,6 +35,11 @@ def run_network(config: Settings, *, shards: int = 1, parts: int = 1, threads: i
     adjust.main(cohort=cohort, settings=config, out=adjusted)
     stages, scores, judged = layer_stages(config), [], []
     candidates = candidate_layers(stages) if config["network"]["preset"] == "default" else {}
+    tests = []
+    for entry in sorted(config["gwas"] or [], key=lambda entry: entry["name"]):
+        judged.append(work / f"gwas/{entry['name']}.json")
+        tests.append(judged[-1].with_suffix(".npy"))
+        gwas.main(cohort, adjusted, entry, judged[-1], tests[-1])
     for link in links_of(stages, config["network"]["scope"]):
         if (layers := candidates.pop(link.target, None)) is not None:
             jobs, known = shards if link.target == PHENOTYPE else 1, scores + judged
@@ -45,5 +50,5 @@ def run_network(config: Settings, *, shards: int = 1, parts: int = 1, threads: i
                 )
         scores += [run_shard(link.name, shard, scores + judged) for shard in range(shards)]
     within = [layer["name"] for stage in stages for layer in stage if layer["within"]]
-    paths.main(cohort, adjusted, scores, judged, within, config, results)
+    paths.main(cohort, adjusted, scores, judged, within, config, results, tests)
     return results

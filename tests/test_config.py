@@ -74,7 +74,7 @@ def test_a_job_for_each_gene_implies_every_gene(tmp_path):
         (MINIMAL + "layers: [{name: a, file: a, bed: b}]", "A layer has `name`"),
         (MINIMAL + "expression: e\nlayers: [{name: a, file: a}]", "Move its file"),
         (MINIMAL + "keep_samples: {smoker: no}", "Put yes, no and dates in quotes"),
-        ("results: out\ngenotypes: a.bed", "Add `phenotypes`, `rois` or both"),
+        ("results: out\ngenotypes: a.bed", "Add `phenotypes`, `gwas` or `rois`"),
         ("results: o\ngenotypes: a\nrois: r\nexpression: e", "no use without `phenotypes`"),
         ("phenotypes: traits.tsv", "`genotypes` is missing"),
         ("results: [", "is not valid YAML"),

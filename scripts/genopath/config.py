@@ -33,11 +33,12 @@ _KINDS = {
 }
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤"}
 _NEEDS = {
-    "expression": "phenotypes",
-    "layers": "phenotypes",
-    "phenotype_columns": "phenotypes",
-    "covariate_columns": "covariates",
-    "roi_columns": "rois",
+    "expression": ("phenotypes", "gwas"),
+    "layers": ("phenotypes", "gwas"),
+    "phenotype_columns": ("phenotypes",),
+    "ld_reference": ("gwas",),
+    "covariate_columns": ("covariates",),
+    "roi_columns": ("rois",),
 }
 # The network's own names for its ends, its tables and its links.
 _RESERVED = ("snp", "gene", "phenotype", "eqtl")
@@ -92,6 +93,8 @@ def resolve(given: Mapping[str, Any], folders: Mapping[str, Path], source: str) 
     for layer in (layer for stage in config["layers"] or [] for layer in as_list(stage)):
         for key in filter(layer.get, ("file", "positions")):
             layer[key] = _absolute(layer[key], folders.get("layers", Path.cwd()))
+    for gwas in config["gwas"] or []:
+        gwas["file"] = _absolute(gwas["file"], folders.get("gwas", Path.cwd()))
     if isinstance(keep := config["keep_samples"], str):
         config["keep_samples"] = _absolute(keep, folders.get("keep_samples", Path.cwd()))
     elif isinstance(keep, list):
@@ -111,6 +114,7 @@ def input_files(config: Config) -> dict[str, list[Path]]:
     }
     for key, field in (("layers", "file"), ("positions", "positions")):
         named[key] = [layer[field] for layer in layer_list(config) if layer[field]]
+    named["gwas"] = [gwas["file"] for gwas in config.get("gwas") or [] if "file" in gwas]
     if isinstance(config.get("keep_samples"), str):
         named["keep_samples"] = [config["keep_samples"]]
     return {key: [split_sheet(Path(n))[0] for n in names] for key, names in named.items() if names}
@@ -206,11 +210,17 @@ def _suggest(key: str) -> str:
 
 
 def _conflicts(config: Config) -> Iterator[str]:
-    if not (config["phenotypes"] or config["rois"]):
-        yield "there is nothing to analyse. Add `phenotypes`, `rois` or both."
+    if not (config["phenotypes"] or config["gwas"] or config["rois"]):
+        yield "there is nothing to analyse. Add `phenotypes`, `gwas` or `rois`."
     for key, needed in _NEEDS.items():
-        if config[key] and not config[needed]:
-            yield f"`{key}` has no use without `{needed}`. Add that, or remove `{key}`."
+        if config[key] and not any(config[other] for other in needed):
+            either = "` or `".join(needed)
+            yield f"`{key}` has no use without `{either}`. Add that, or remove `{key}`."
+    names = [gwas["name"].lower() for gwas in config["gwas"] or []]
+    if twice := [name for name in names if names.count(name) > 1]:
+        yield f"`gwas` has the name `{twice[0]}` twice. Give each GWAS its own."
+    if names and config["network"]["preset"] != "default":
+        yield "NETAM as published cannot use `gwas`. Remove that, or `network.preset`."
     if config["expression"] and config["layers"]:
         yield "`expression` is short for one layer. Move its file into `layers`."
     yield from _name_conflicts([layer["name"] for layer in layer_list(config)])

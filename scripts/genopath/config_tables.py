@@ -14,7 +14,7 @@ _INPUT_KEYS = {
     "network": [
         *_EITHER,
         *("phenotypes", "phenotype_columns", "expression", "layers", "expression_scale"),
-        "gene_groups",
+        *("gene_groups", "gwas", "ld_reference"),
     ],
     "roi": [*_EITHER, "rois", "roi_columns"],
 }
@@ -37,6 +37,11 @@ def layer_list(config: Config) -> list[Config]:
     return [layer for stage in layer_stages(config) for layer in stage]
 
 
+def gwas_names(config: Config) -> list[str]:
+    """In the order that they have among the phenotypes, where they come last."""
+    return sorted(gwas["name"] for gwas in config.get("gwas") or [])
+
+
 def table_names(config: Config) -> list[str]:
     """What `sample_map` may call a table of samples: its key, its layer or its file."""
     names = {key: as_list(config.get(key)) for key in _SAMPLE_TABLES if config.get(key)}
@@ -48,6 +53,8 @@ def table_names(config: Config) -> list[str]:
 def input_settings(config: Config, analysis: str) -> Config:
     """The settings that the store of the `network` or the `roi` analysis depends on."""
     settings = {key: config[key] for key in _INPUT_KEYS[analysis]}
+    if settings.get("gwas"):  # Each file is read by a job of its own.
+        settings["gwas"] = [{"name": name} for name in gwas_names(config)]
     other = "rois" if analysis == "network" else "phenotypes"
     by_column = isinstance(config["keep_samples"], dict) and set(config["keep_samples"]) - {
         "sample"

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from genopath.data import alleles
 from genopath.roi import matching
 from genopath.roi.matching import match_variants, read_dosages
 from genopath.roi.model import ModelVariant
@@ -45,10 +46,10 @@ def test_the_models_allele_is_counted_however_the_file_writes_it(ours, theirs, c
 @pytest.mark.parametrize(
     ("ours", "theirs", "calls", "fault"),
     [
-        (variant("A", "G"), ("rs2", "1", 101, "A", "G"), CALLS, matching.ABSENT),
-        (variant("A", "G"), ("rs2", "1", 100, "A", "C"), CALLS, matching.ABSENT),
-        (variant("A", "G"), ("rs1", "1", 100, "A", "C"), CALLS, matching.OTHER_ALLELES),
-        (variant("A", "G"), ("rs1", "1", 100, None, None), CALLS, matching.UNNAMED),
+        (variant("A", "G"), ("rs2", "1", 101, "A", "G"), CALLS, alleles.ABSENT),
+        (variant("A", "G"), ("rs2", "1", 100, "A", "C"), CALLS, alleles.ABSENT),
+        (variant("A", "G"), ("rs1", "1", 100, "A", "C"), CALLS, alleles.OTHER_ALLELES),
+        (variant("A", "G"), ("rs1", "1", 100, None, None), CALLS, alleles.UNNAMED),
         (variant("A", "G"), ("rs1", "1", 100, "A", "G"), CALLS * np.nan, matching.UNCALLED),
         (variant("A", "T"), ("rs1", "1", 100, "A", "T"), 2 - CALLS, matching.FREQUENCY),
         (variant(None, None), ("rs1", "1", 100, None, None), 2 - CALLS, matching.FREQUENCY),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from genopath import config
 
-_ANALYSES = {"network": ("phenotypes", "Network"), "roi": ("rois", "ROI")}
+_TITLES = {"network": "Network", "roi": "ROI"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,18 +16,23 @@ def main(args: argparse.Namespace) -> None:
     from genopath.data.assemble import assemble
     from genopath.data.describe import describe_cohort
     from genopath.data.findings import Findings, stop_on
+    from genopath.data.gwas import describe_gwas
     from genopath.data.summary import summarise
     from genopath.workflow.estimate import describe
+    from genopath.workflow.inputs import analyses
 
     settings = config.load(args.config)
     summaries, problems = {}, []
-    for analysis, (key, title) in _ANALYSES.items():
-        if settings[key]:
-            findings = Findings()
-            parts = assemble(settings, analysis, None, findings)
-            summaries[analysis] = summarise(analysis, parts, findings)
-            problems += findings.problems
-            print(f"== {title} analysis ==\n\n{describe_cohort(summaries[analysis])}\n", flush=True)
+    for analysis in analyses(settings):
+        findings = Findings()
+        parts = assemble(settings, analysis, None, findings)
+        summaries[analysis] = summarise(analysis, parts, findings)
+        text = describe_cohort(summaries[analysis])
+        for entry in settings["gwas"] if parts.gwas and len(parts.markers) else []:
+            with findings.attempt():
+                text += describe_gwas([entry], parts.markers)
+        problems += findings.problems
+        print(f"== {_TITLES[analysis]} analysis ==\n\n{text}\n", flush=True)
     stop_on(problems)
     suspects = {row["sample"] for summary in summaries.values() for row in summary["suspects"]}
     verdict = f"It can run, but look into the suspect samples above: {len(suspects):,}."

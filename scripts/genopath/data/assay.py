@@ -1,6 +1,7 @@
 """The matrix that holds a middle layer, the phenotypes, the covariates or the ROIs."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,3 +12,11 @@ class Assay:
 
     names: list[str]
     values: np.ndarray
+
+
+class Gwas(NamedTuple):
+    """For each row of a store's codes, a GWAS's test of the allele that it counts, or NaN."""
+
+    z: np.ndarray
+    effect: np.ndarray  # per allele, in the file's units, or else in SDs of the trait
+    samples: np.ndarray

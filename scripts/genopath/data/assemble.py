@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genopath.config_tables import layer_list
+from genopath.config_tables import gwas_names, layer_list
 from genopath.data import groups
 from genopath.data.assay import Assay
 from genopath.data.covariates import encode_covariates, numbered_as_classes, read_covariates
@@ -18,6 +18,7 @@ from genopath.data.genotypes import store_genotypes
 from genopath.data.identity import recorded_sexes, suspect_genotypes
 from genopath.data.inputs import Inputs, layer_role, paths, positions, read_inputs
 from genopath.data.layers import choose_features
+from genopath.data.ld_reference import store_reference
 from genopath.data.phenotypes import (
     check_classes,
     read_phenotypes,
@@ -51,6 +52,7 @@ class Parts:
     rois: Assay = _nothing()
     volumes: set[str] = field(default_factory=set)  # the ROIs to adjust for head size
     phenotypes: list[Trait] = field(default_factory=list)
+    gwas: list[str] = field(default_factory=list)
     markers: pd.DataFrame = field(default_factory=pd.DataFrame)
     suspects: list[Suspect] = field(default_factory=list)
     genes: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -83,6 +85,11 @@ def assemble(
     parts = Parts()
     inputs = read_inputs(settings, analysis, findings)
     _add_measurements(parts, inputs, settings, findings)
+    parts.gwas = gwas_names(settings) if analysis == "network" else []
+    if twice := {trait.name for trait in parts.phenotypes} & set(parts.gwas):
+        findings.problems.append(
+            f"{examples(twice)} is both a phenotype and a GWAS.\nRename the GWAS in the config."
+        )
     sexes = recorded_sexes(inputs, parts.samples[: parts.n_genotyped])
     inputs.panels.clear()  # The expression as read is the largest thing in memory.
     if inputs.genotypes is None:
@@ -99,6 +106,10 @@ def assemble(
             parts.suspects = suspect_genotypes(common, parts.samples, sexes)
     if not findings.problems:
         _group_markers(parts, settings)
+        if parts.gwas and (panel := paths(settings, "ld_reference")):
+            with findings.attempt():
+                out = codes.with_name("ld_codes.npy") if codes else None
+                store_reference(panel, parts.markers, out, findings)
     return parts
 
 
@@ -191,11 +202,11 @@ def _choose(
         )
     n_tables = kept * np.sum(list(listed.values()), axis=0)
     is_total = np.array([name.lower() in _TOTALS for name in everyone]) & ~listed["genotypes"]
-    joined = (n_tables >= 2) & ~is_total
+    joined = (n_tables >= min(len(roles), 2)) & ~is_total
     findings.drop("samples", "a spreadsheet's total", ids[is_total & (n_tables >= 2)])
     gaps = [joined & np.isnan(trait.values) for trait in covariates]
     used = joined & ~np.any(gaps, axis=0)
-    findings.drop("samples", "in only one table", ids[n_tables == 1])
+    findings.drop("samples", "in only one table", ids[(n_tables == 1) & ~joined])
     findings.drop("samples", "lacking a covariate", ids[joined & ~used])
     if not joined[listed["genotypes"]].any():
         raise UserError(

@@ -14,11 +14,20 @@ import pandas as pd
 
 from genopath import config as configs
 from genopath.data.describe import describe_cohort
+from genopath.data.gwas import describe_gwas
 from genopath.data.store import Store
 from genopath.data.write import write_store
 from genopath.errors import UserError
 
-_WITHOUT_SAMPLES = {"markers", "genes", "positions", "snp_groups", "gene_groups", "sample_map"}
+_WITHOUT_SAMPLES = {
+    "markers",
+    "genes",
+    "positions",
+    "snp_groups",
+    "gene_groups",
+    "sample_map",
+    "gwas",
+}
 
 
 class Cohort:
@@ -49,7 +58,8 @@ class Cohort:
 
     def describe(self) -> str:
         """How each input was read and what was dropped, as `genopath check` prints it."""
-        return self._without_folder(describe_cohort(self.store.summary))
+        gwas = describe_gwas(self._given["gwas"] or [], self.store.markers)
+        return self._without_folder(describe_cohort(self.store.summary) + gwas)
 
     def config(self, seed: int | None, network: Mapping[str, Any]) -> configs.Config:
         """The cohort's config, with `seed` and the keys of `network` in place of its own."""
@@ -60,8 +70,8 @@ class Cohort:
     @cached_property
     def store(self) -> Store:
         """The network's inputs, read and matched once. They stay on disk while the cohort lives."""
-        if not self._given["phenotypes"]:
-            raise UserError("The cohort has no `phenotypes`, which the network needs. Add them.")
+        if not (self._given["phenotypes"] or self._given["gwas"]):
+            raise UserError("The cohort has no `phenotypes` or `gwas`. The network needs one.")
         try:
             write_store(self._given, "network", self._folder / "store")
         except UserError as error:
@@ -71,7 +81,8 @@ class Cohort:
     def _as_config(self, value: Any, key: str) -> Any:
         """`value` as YAML would give it. A DataFrame is saved, and its path takes its place."""
         if isinstance(value, Mapping):
-            return {name: self._as_config(part, str(name)) for name, part in value.items()}
+            keys = {name: key if key == "gwas" else str(name) for name in value}
+            return {name: self._as_config(part, keys[name]) for name, part in value.items()}
         if isinstance(value, list | tuple):
             return [self._as_config(part, key) for part in value]
         if isinstance(value, pd.DataFrame | pd.Series):

@@ -5,6 +5,7 @@ from typing import Any
 
 _VARIABLES = {
     "genotypes": "variant",
+    "ld_reference": "variant",
     "markers": "placed SNP",
     "expression": "gene",
     "genes": "gene",

@@ -49,7 +49,10 @@ def store_genotypes(
             "unknown, so no gene is called local or nearby. To add them, give `markers` in bases."
         )
     markers = genotypes.variants.iloc[rows].reset_index(drop=True)
-    markers = _oriented(markers, tallies[rows, encode.FLIPPED] == 1).assign(column=column)
+    markers = _oriented(markers, tallies[rows, encode.FLIPPED] == 1)
+    minor = tallies[rows, encode.MINOR_STEPS] / (encode.FULL * tallies[rows, encode.OBSERVED])
+    frequency = np.where(markers["sign"] > 0, minor, 1 - minor)
+    markers = markers.assign(frequency=frequency, column=column)
     return markers, aside.snps(rows[_firsts(column)])
 
 

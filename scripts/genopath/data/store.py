@@ -40,6 +40,11 @@ class Store:
         return self._array("codes")
 
     @cached_property
+    def ld_codes(self) -> np.ndarray:
+        """`ld_reference` in the rows of `codes`, with zeros for the SNPs it lacks. Else `codes`."""
+        return self._array("ld_codes") if (self.folder / "ld_codes.npy").exists() else self.codes
+
+    @cached_property
     def markers(self) -> pd.DataFrame:
         """Every SNP that passed the filters, in genome order.
 
@@ -47,6 +52,8 @@ class Store:
             Missing where the input has none. The effect allele is the one that `codes` counts.
         sign
             -1 if the input names no alleles and `codes` counts the allele that it does not.
+        frequency
+            Of the effect allele.
         column
             The SNP's row of `codes`. Identical SNPs share a row, and the first stands for it.
         """
@@ -97,6 +104,11 @@ class Store:
     def phenotypes(self) -> Assay:
         """Quantities as given, and classes as positions in `classes`."""
         return self._assay("phenotypes")
+
+    @cached_property
+    def gwas(self) -> list[str]:
+        """The phenotypes that are known by summary statistics. They come last, and are all NaN."""
+        return self.summary.get("gwas", [])
 
     @cached_property
     def classes(self) -> dict[str, list[str]]:

@@ -24,6 +24,7 @@ def summarise(analysis: str, parts: Parts, findings: Findings) -> dict[str, Any]
         "counts": _counts(parts),
         "layers": _layers(parts),
         "phenotypes": [_phenotype(trait, parts) for trait in parts.phenotypes],
+        "gwas": parts.gwas,
         "covariates": parts.covariates.names,
         "covariate_columns": [_covariate(trait) for trait in parts.covariate_traits],
         "features": {name: len(layer.names) for name, layer in parts.layers.items()},
@@ -39,7 +40,7 @@ def _counts(parts: Parts) -> dict[str, int]:
         "snps": len(parts.markers),
         "distinct_snps": int(parts.markers["column"].max()) + 1,
         "genes": sum(len(layer.names) for layer in parts.layers.values()),
-        "phenotypes": len(parts.phenotypes),
+        "phenotypes": len(parts.phenotypes) + len(parts.gwas),
         "covariates": len(parts.covariates.names),
         "rois": len(parts.rois.names),
         "snp_groups": parts.snp_groups["group"].nunique(),
@@ -54,7 +55,8 @@ def _layers(parts: Parts) -> dict[str, int]:
     phenotyped = np.any([~np.isnan(trait.values) for trait in parts.phenotypes], axis=0)
     layers = {f"snp_{node}": parts.genotyped & has for node, has in parts.measured.items()}
     del layers["snp_snp"]
-    layers |= {name: samples & phenotyped for name, samples in parts.phenotype_layers.items()}
+    if parts.phenotypes:
+        layers |= {name: samples & phenotyped for name, samples in parts.phenotype_layers.items()}
     return {name: int(samples.sum()) for name, samples in layers.items()}
 
 

@@ -24,7 +24,10 @@ def write_store(settings: dict[str, Any], analysis: str, out: Path) -> dict[str,
         parts = assemble(settings, analysis, folder / "codes.npy", findings)
         stop_on(findings.problems)
         traits = parts.phenotypes
-        phenotypes = Assay([t.name for t in traits], np.array([t.values for t in traits]))
+        values = [t.values for t in traits] + [np.full(len(parts.samples), np.nan)] * len(
+            parts.gwas
+        )
+        phenotypes = Assay([t.name for t in traits] + parts.gwas, np.array(values))
         _write_assay(phenotypes, len(parts.samples), folder / "phenotypes")
         for name, layer in parts.layers.items():
             _write_assay(layer, len(parts.samples), folder / f"layer-{name}")
@@ -68,6 +71,6 @@ def _checksums(findings: Findings) -> dict[str, str]:
         for file in findings.files
         for path in [
             split_sheet(file.path)[0],
-            *(companions(file.path) if file.role == "genotypes" else []),
+            *(companions(file.path) if file.role in ("genotypes", "ld_reference") else []),
         ]
     }

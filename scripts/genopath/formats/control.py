@@ -80,7 +80,7 @@ def settings_from_control(path: Path, given: Mapping[str, Any]) -> dict[str, Any
         return str(files[0])
 
     settings: dict[str, Any] = {}
-    wanted = "phenotypes" in given or not given.get("rois")
+    wanted = "phenotypes" in given or not (given.get("rois") or given.get("gwas"))
     if control.files("pheno") and is_open("phenotypes") and wanted:
         settings["phenotypes"] = one_file("pheno", "phenotypes")
     keys = ["sex", "cross_info"] if control.listed("x_chr") else ["sex"]

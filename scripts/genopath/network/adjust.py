@@ -61,7 +61,7 @@ def _scaled_phenotypes(store: Store, covariates: np.ndarray | None) -> np.ndarra
     """Quantities scaled, and classes as they are."""
     values = np.array(store.phenotypes.values, float)
     for row, name in enumerate(store.phenotypes.names):
-        if name not in store.classes:
+        if name not in store.classes and name not in store.gwas:
             values[row] = scaled(values[row : row + 1], covariates)
     return values
 

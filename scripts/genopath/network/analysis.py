@@ -12,9 +12,11 @@ from tqdm.auto import tqdm
 
 from genopath.config import Config, layer_stages
 from genopath.data.cohort import Cohort
+from genopath.data.gwas import read_gwas
 from genopath.network.adjust import write_study
 from genopath.network.families import families
 from genopath.network.genome import Genome
+from genopath.network.gwas import judge_gwas
 from genopath.network.judged import Judged, probable_causes
 from genopath.network.judging import judge
 from genopath.network.links import Link, candidate_layers, links_of
@@ -60,10 +62,14 @@ def find_paths(
 
 def analyse(study: Study, config: Config, threads: int) -> Network:
     """From the phenotypes backwards, find each assay's causes and fit the links into it."""
+    gwas = {each["name"]: read_gwas(each, study.store.markers)[0] for each in config["gwas"] or []}
+    study = replace(study, gwas=gwas)
     genome, cutoff, stages = Genome(study), Cutoff.of(config), layer_stages(config)
     candidates = candidate_layers(stages) if cutoff.fdr else {}
     scores: list[Scores] = []
     judged: Judged = {}
+    for name in gwas:
+        judged |= judge_gwas(genome, name, gwas[name])
     for link in links_of(stages, config["network"]["scope"]):
         reach = Reach(study, scores, probable_causes(judged), cutoff)
         if link.target in candidates:

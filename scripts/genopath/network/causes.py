@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from genopath.network.genome import Genome
-from genopath.network.links import SNP
+from genopath.network.links import PHENOTYPE, SNP, Node
+from genopath.network.study import Study
 from genopath.stats.candidates import MiddleLayer
 from genopath.stats.causes import MIN_PROBABILITY, Verdict, judge_genes
 from genopath.stats.signals import Panel, Signal
@@ -56,31 +57,43 @@ def find_causes(genome: Genome, assay: str, target: int, layers: Sequence[str]) 
     for a phenotype with more than two classes, or with too few genotyped samples.
     """
     study = genome.study
-    panel = Panel(study.values(SNP), study.chromosomes, study.covariates, study.array("relatives"))
+    panel, middle = panel_of(study), middle_layers(genome, layers, (assay, target))
     values = np.where(study.measured(assay, target), study.values(assay)[target], np.nan)
-    values, genotyped = values.astype(float), study.measured(SNP)
-    known, least = values[genotyped & ~np.isnan(values)], len(panel.covariates) + MIN_FREEDOM
-    layers = [
-        name
-        for name in study.layers
-        if name in layers and np.sum(study.measured(name) & genotyped) > least
-    ]
-    middle = [
-        MiddleLayer(
+    known = values[study.measured(SNP) & ~np.isnan(values)]
+    classes = study.classes(assay, target)
+    if classes > 2 or len(known) <= len(panel.covariates) + MIN_FREEDOM or not np.ptp(known):
+        return cause_tables(genome, [], [], [])
+    found = judge_genes(panel, values.astype(float), classes == 2, list(middle.values()))
+    return cause_tables(genome, *found, list(middle))
+
+
+def panel_of(study: Study) -> Panel:
+    return Panel(study.values(SNP), study.chromosomes, study.covariates, study.array("relatives"))
+
+
+def middle_layers(
+    genome: Genome, layers: Sequence[str], target: Node = (PHENOTYPE, 0)
+) -> dict[str, MiddleLayer]:
+    """Those of `layers` that enough genotyped samples have, upstream first."""
+    study, shared = genome.study, len(genome.study.covariates)
+    return {
+        name: MiddleLayer(
             study.values(name),
             study.measured(name),
             genome.local_windows(name),
-            study.covariates_for(name)[len(panel.covariates) :],
-            target if name == assay else None,
+            study.covariates_for(name)[shared:],
+            target[1] if name == target[0] else None,
         )
-        for name in layers
-    ]
-    classes = study.classes(assay, target)
-    verdicts: list[Verdict] = []
-    signals: list[Signal] = []
-    if classes <= 2 and len(known) > least and np.ptp(known):
-        verdicts, signals = judge_genes(panel, values, classes == 2, middle)
+        for name in study.layers
+        if name in layers
+        and np.sum(study.measured(name) & study.measured(SNP)) > shared + MIN_FREEDOM
+    }
 
+
+def cause_tables(
+    genome: Genome, verdicts: list[Verdict], signals: list[Signal], layers: list[str]
+) -> Causes:
+    """`layers` names those that the `verdicts` number."""
     verdicts.sort(
         key=lambda each: (-np.nan_to_num(each.probability, nan=-1), each.layer, each.gene)
     )

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from genopath.network.batches import batches
 from genopath.network.genome import Genome
@@ -45,6 +46,15 @@ def tested(study: Study, pairs: pd.DataFrame, by_sex: bool = False) -> pd.DataFr
                 tests = [batch.association.interaction(x, sex[0]) for x in batch.features]
                 part["sex_interaction_p"] = tests
             parts.append(part.reindex(columns=ENDS + columns))
+    for name, gwas in study.gwas.items():
+        target = study.store.phenotypes.names.index(name)
+        own = distinct.query(
+            "source_assay == @SNP & target_assay == @PHENOTYPE & target == @target"
+        )
+        z, effect = gwas.z[own["source"]], gwas.effect[own["source"]]
+        error = np.abs(effect / np.where(z == 0, np.nan, z))
+        part = own.assign(effect=effect, effect_se=error, p_value=2 * ndtr(-np.abs(z)))
+        parts.append(part.reindex(columns=ENDS + columns))
     if not parts:
         return pairs.assign(**dict.fromkeys(columns, np.nan))
     return pairs.merge(pd.concat(parts), how="left", on=ENDS).set_index(pairs.index)
@@ -95,7 +105,10 @@ def _with_loci(
     local, members = pd.array([None] * len(edges), "boolean"), []
     claimed: dict[int, set[str]] = {}
     for row, (source, target) in enumerate(zip(edges["source"], edges["target"], strict=True)):
-        locus = genome.locus(source, genome.study.rows(link, target), min_r2)
+        rows = genome.study.rows(link, target)
+        if genome.study.is_gwas(link.target, target):
+            rows = np.flatnonzero(genome.study.measured(SNP))
+        locus = genome.locus(source, rows, min_r2)
         if link.target != PHENOTYPE:
             local[row] = genome.local(locus, link.target, np.array([target]))[0]
         taken, name = claimed.setdefault(target, set()), genome.label(link.target, target)

@@ -12,11 +12,13 @@ def judge(
 ) -> Judged:
     """Judge the layers `candidates` as causes of the targets in `assay`, and add them to `reach`.
 
-    Phenotypes can be split by `shard`. A gene's probable cause in its own layer reaches the
+    Phenotypes can be split by `shard`, and those of a GWAS are left to `judge_gwas`.
+    A gene's probable cause in its own layer reaches the
     phenotype too, and is judged in turn.
     """
     judged: Judged = {}
-    phenotypes = range(len(genome.study.assays[PHENOTYPE].names))[shard]
+    store = genome.study.store
+    phenotypes = range(len(store.phenotypes.names) - len(store.gwas))[shard]
     while True:
         targets = phenotypes if assay == PHENOTYPE else sum(reach.genes(assay).values(), [])
         waiting = sorted({(assay, target) for target in targets} - judged.keys())

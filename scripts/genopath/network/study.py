@@ -1,14 +1,15 @@
 """A cohort as the network is fitted from it: its store, and what `adjust` derives from that."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from genopath.data.assay import Assay
+from genopath.data.assay import Assay, Gwas
 from genopath.data.store import Store
 from genopath.minimums import MIN_SAMPLES
 from genopath.network.links import PHENOTYPE, SNP, Link
@@ -22,6 +23,7 @@ class Study:
 
     store: Store
     folder: Path
+    gwas: Mapping[str, Gwas] = field(default_factory=dict, kw_only=True)  # those read, by name
 
     @cached_property
     def layers(self) -> list[str]:
@@ -69,6 +71,10 @@ class Study:
             return 0
         return len(self.store.classes.get(self.store.phenotypes.names[feature], ()))
 
+    def is_gwas(self, assay: str, feature: int) -> bool:
+        """Whether the feature is a phenotype that is known only by summary statistics."""
+        return assay == PHENOTYPE and self.store.phenotypes.names[feature] in self.store.gwas
+
     def measured(self, assay: str, feature: int = 0) -> np.ndarray:
         """Whether each sample has the feature. Only among phenotypes does it matter which."""
         if assay == PHENOTYPE:
@@ -90,6 +96,8 @@ class Study:
 
     def obstacle(self, link: Link, target: int) -> str:
         """Why `target` cannot be fitted in `link`, or nothing if it can."""
+        if self.is_gwas(link.target, target):
+            return "it is known by a GWAS, which has no samples to select edges in"
         samples = len(self.rows(link, target))
         needed = max(MIN_SAMPLES, 2 * (len(self.covariates_for(link.source)) + MIN_FREEDOM))
         if samples < needed:

@@ -11,6 +11,7 @@ from genopath.network.leads import common_leads
 from genopath.network.links import SNP, Link, Node
 from genopath.network.study import Study
 from genopath.network.verdicts import Verdicts
+from genopath.stats.causes import cause_q_values
 from genopath.stats.loci import proxies
 from genopath.stats.stability.scores import Scores
 
@@ -72,14 +73,22 @@ class Subnetwork:
         for (gene, target), claim in verdicts.direct.items():
             if target != verdicts.phenotype and verdicts.passes(claim):
                 yield gene, target, claim.q_value
+        if self._study.is_gwas(*verdicts.phenotype):  # No lasso selects its SNPs.
+            q_values = cause_q_values(self.signals["probability"].to_numpy())
+            for snp, q_value in zip(self.signals["snp"], q_values, strict=True):
+                if q_value <= verdicts.fdr:
+                    yield (SNP, snp), verdicts.phenotype, q_value
         for gene in verdicts.called:
             cause = verdicts.causes[gene]
             for source, target in pairwise([(SNP, verdicts.instrument(gene)), *cause.chain]):
                 yield source, target, cause.q_value
 
     def _score(self, source: Node, target: Node) -> float:
-        """An edge's selection frequency, however low. Within a layer, its probability."""
-        if source[0] == target[0]:
+        """An edge's selection frequency, however low. Within a layer or into a GWAS, where
+        nothing is selected, its probability."""
+        if source[0] == SNP and self._study.is_gwas(*target):
+            return round(self.signals["probability"][self.signals["snp"] == source[1]].max(), 6)
+        if source[0] == target[0] or self._study.is_gwas(*target):
             return round(self.verdicts.probability(source, target), 6)
         study, link, same = self._study, Link(source[0], target[0]), [source[1]]
         if link.source == SNP:

@@ -76,6 +76,15 @@ class GeneScores:
 
 
 @dataclass(frozen=True)
+class Borrowed:
+    """For SNPs whose z-scores come from a GWAS, and whose roots from `people` others."""
+
+    people: int
+    length: float  # the z-score of an effect of one, as EFFECT_SDS measure it
+    one_effect: bool  # where the roots do not fit the z-scores, so that none can be conditioned on
+
+
+@dataclass(frozen=True)
 class SingleEffect:
     """One effect. Features are numbered with the SNPs first, and then the genes."""
 
@@ -109,20 +118,25 @@ def snp_log_bayes_factors(z: np.ndarray, samples: float) -> np.ndarray:
 
 
 def fit_single_effects(
-    snps: Scores, snp_log_prior: np.ndarray, samples: float, genes: GeneScores | None = None
+    snps: Scores,
+    snp_log_prior: np.ndarray,
+    samples: float,
+    genes: GeneScores | None = None,
+    borrowed: Borrowed | None = None,
 ) -> Posterior:
     """Fit the effects one at a time, each given the others' leads, until no lead changes.
 
     Priors are log odds that a feature has an effect. `samples` is the target's degrees of freedom.
     """
-    model = _Model(snps, snp_log_prior, samples, genes)
+    model = _Model(snps, snp_log_prior, samples, genes, borrowed)
+    most = 1 if borrowed and borrowed.one_effect else MAX_EFFECTS
     leads: list[_Lead] = []
     for _ in range(MAX_SWEEPS):
         before = [lead.feature for lead in leads]
         for lead in leads.copy():
             leads.remove(lead)
             leads += model.odds(leads).best(leads)
-        while len(leads) < MAX_EFFECTS and (added := model.odds(leads).best(leads)):
+        while len(leads) < most and (added := model.odds(leads).best(leads)):
             leads += added
         if before == [lead.feature for lead in leads]:
             break
@@ -132,9 +146,11 @@ def fit_single_effects(
     choices = [spare]
     for lead in leads:
         odds = model.odds([other for other in leads if other is not lead])
+        if borrowed:  # The error that the lead adds takes nothing from any feature.
+            spare = _Odds(model, np.sum([each.fitted for each in leads], axis=0), odds.sd)
         # Equation 7: a feature competes for this effect with the odds that the lead takes from it.
         top = max(odds.log_odds.max(), 0)
-        lost = -np.expm1(np.minimum(spare.log_odds - odds.log_odds, 0))
+        lost = -np.expm1(np.minimum(spare.log_odds - odds.log_odds, 0)) if most > 1 else 1
         taken = np.exp(odds.log_odds - top) * lost
         probabilities = odds.screened(taken / (np.exp(-top) + taken.sum()))
         effects.append(SingleEffect(lead.feature, probabilities))
@@ -164,6 +180,11 @@ class _Model:
     snp_log_prior: np.ndarray
     samples: float
     genes: GeneScores | None
+    borrowed: Borrowed | None
+
+    def snp_regression(self, z: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        length = self.borrowed.length if self.borrowed else np.sqrt(self.samples)
+        return _regression(z, np.array([length]), self.samples)
 
     @cached_property
     def genetic_roots(self) -> np.ndarray:
@@ -172,16 +193,18 @@ class _Model:
     def odds(self, leads: list[_Lead]) -> "_Odds":
         fitted = sum((lead.fitted for lead in leads), np.zeros(self.snps.roots.shape[1]))
         explained = 2 * sum(lead.product for lead in leads) - fitted @ fitted
-        return _Odds(self, fitted, np.sqrt(max(1 - explained / self.samples, 1e-4)))
+        # A borrowed correlation is off by 1/√people, and so is each unit that is subtracted by it.
+        ld_error = fitted @ fitted / self.borrowed.people if self.borrowed else 0
+        return _Odds(self, fitted, np.sqrt(max(1 - explained / self.samples, 1e-4) + ld_error))
 
 
 class _Odds:
     """Each feature's posterior odds of being one more effect, beyond those `fitted`."""
 
     def __init__(self, model: _Model, fitted: np.ndarray, residual_sd: float) -> None:
-        self._model, self._sd = model, residual_sd
+        self._model, self.sd = model, residual_sd
         self._snp_z = model.snps.given(fitted) / residual_sd
-        self.log_odds = model.snp_log_prior + snp_log_bayes_factors(self._snp_z, model.samples)
+        self.log_odds = model.snp_log_prior + _log_sum(model.snp_regression(self._snp_z)[0], 1)
         self.effect: np.ndarray = np.empty(0)
         self.effect_se: np.ndarray = np.empty(0)
         if genes := model.genes:
@@ -208,8 +231,8 @@ class _Odds:
         first = np.sum(weights * size, axes)
         second = np.sum(weights * (size**2 + shrink * left * NULL_SDS**2 / variance), axes)
         self._rest_size = np.sum(weights * size * ratio, axes)
-        self.effect = first * self._sd / genes.genetic_length
-        self.effect_se = np.sqrt(second - first**2) * self._sd / genes.genetic_length
+        self.effect = first * self.sd / genes.genetic_length
+        self.effect_se = np.sqrt(second - first**2) * self.sd / genes.genetic_length
         return total - np.log(len(RELIABILITIES))
 
     def best(self, others: list[_Lead]) -> list[_Lead]:
@@ -229,14 +252,14 @@ class _Odds:
         feature = int(np.argmax(shares))
         gene = feature - len(snps.z)
         if genes is None or gene < 0:
-            z, samples = self._snp_z[feature : feature + 1], self._model.samples
-            log_factors, shrink, _ = _regression(z, np.sqrt([samples]), samples)
-            terms = [(snps, feature, z[0] * self._sd * (softmax(log_factors) * shrink).sum())]
+            z = self._snp_z[feature : feature + 1]
+            log_factors, shrink, _ = self._model.snp_regression(z)
+            terms = [(snps, feature, z[0] * self.sd * (softmax(log_factors) * shrink).sum())]
         else:
             terms = [(genes.genetic, gene, self.effect[gene] * genes.genetic_length[gene])]
             # Conditioning on a gene that is no cause would tie its own causes to the target.
             if genes.trust[gene] * shares[feature] > 0.5:
-                terms.append((genes.rest, gene, self._rest_size[gene] * self._sd))
+                terms.append((genes.rest, gene, self._rest_size[gene] * self.sd))
         fitted = np.sum([size * scores.roots[row] for scores, row, size in terms], axis=0)
         return [_Lead(feature, fitted, sum(size * scores.z[row] for scores, row, size in terms))]
 

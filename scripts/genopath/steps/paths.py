@@ -4,6 +4,9 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
+from genopath.data.assay import Gwas
 from genopath.data.store import Store
 from genopath.network.judged import load_judged
 from genopath.network.study import Study
@@ -21,12 +24,14 @@ def main(
     within: Sequence[str],
     settings: Settings,
     results: Path,
+    gwas: list[Path],
 ) -> None:
-    """`scores` are those of every link, from the phenotypes backwards."""
+    """`scores` are every link's, from the phenotypes backwards. `gwas` follow the store's."""
+    store = Store(cohort)
+    tests = [Gwas(*np.load(path, mmap_mode="r")) for path in gwas]
+    study = Study(store, adjusted, gwas=dict(zip(store.gwas, tests, strict=True)))
     shards = [load(path, Scores) for path in scores]
-    network = tabulate(
-        Study(Store(cohort), adjusted), settings, shards, load_judged(causes), within
-    )
+    network = tabulate(study, settings, shards, load_judged(causes), within)
     network.write(results)
     logging.getLogger("genopath").info("Wrote %s", network)
 

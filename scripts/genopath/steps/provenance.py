@@ -6,14 +6,19 @@ from pathlib import Path
 
 from genopath import __version__
 from genopath.files import save_json, sha256
-from genopath.steps.runner import Settings, run
+from genopath.steps.runner import Pairs, Settings, run
 
 # Raised whenever a result file or column is removed or renamed, or changes its meaning.
 RESULT_FORMAT = 2
 
 
 def main(
-    stores: list[Path], files: list[Path], settings: Settings, software: Settings, out: Path
+    stores: list[Path],
+    files: list[Path],
+    settings: Settings,
+    software: Settings,
+    out: Path,
+    gwas: Pairs = (),
 ) -> None:
     summaries = [json.loads((store / "summary.json").read_bytes()) for store in stores]
     files = [each for path in files for each in (path.glob("[!.]*") if path.is_dir() else [path])]
@@ -22,7 +27,8 @@ def main(
         "genopath": __version__,
         **software,
         "settings": settings,
-        "inputs": {path: sha for each in summaries for path, sha in each["checksums"].items()},
+        "inputs": {path: sha for each in summaries for path, sha in each["checksums"].items()}
+        | {pair[0]: pair[1] for pair in gwas},
         "results": {os.path.relpath(file, out.parent): sha256(file) for file in sorted(files)},
     }
     save_json(record, out)

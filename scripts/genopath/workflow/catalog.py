@@ -8,6 +8,7 @@ the entry. benchmarks/scale.py compares the costs with what jobs do use.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from operator import itemgetter
 from typing import Any
 
 from genopath.config import Config, layer_stages
@@ -91,9 +92,11 @@ def _network(config: Config, sizes: Sizes) -> Iterator[Step]:
     yield Step("kept_fits", [], asdict(FitSettings.of(config)), jobs=0)
     candidates = candidate_layers(layer_stages(config)) if FitSettings.of(config).calibrated else {}
     causes: dict[str, str] = {}  # each judged assay's step
+    gwas = [_gwas(entry, sizes) for entry in sorted(config["gwas"] or [], key=itemgetter("name"))]
+    yield from gwas
     for link, split in by_link.items():
         later = downstream(by_link, link.target) if link.follows_paths else []
-        scores = [f"score/{each.name}" for each in later]
+        scores = [f"score/{each.name}" for each in later] + [step.name for step in gwas if later]
         assays = {link.target, *(each.target for each in later)}
         if link.target in candidates.keys() - causes.keys():
             after = scores + [causes[assay] for assay in causes if assay in assays]
@@ -106,7 +109,11 @@ def _network(config: Config, sizes: Sizes) -> Iterator[Step]:
     edges |= {Link(layer, layer).table for layer in within}
     yield Step(
         "paths",
-        [*(f"score/{link.name}" for link in by_link), *causes.values()],
+        [
+            *(f"score/{link.name}" for link in by_link),
+            *causes.values(),
+            *(step.name for step in gwas),
+        ],
         _settings(config, "seed", "network") | {"within": within},
         Cost(2 * tables.seconds, tables.megabytes + 30 * expression),
         results=[
@@ -129,6 +136,16 @@ def _causes(
     )
     cost = Cost(seconds / shards, _tables(sizes).megabytes + 0.3 * sizes.samples)
     return Step(f"causes/{assay}", ["adjust", *after], options, cost, shards)
+
+
+def _gwas(entry: Config, sizes: Sizes) -> Step:
+    """The file is streamed, so memory follows the cohort's size. Time allows for a large file."""
+    tables = _tables(sizes)
+    cost = Cost(
+        120 + 200 * sizes.snps / 1e6 + tables.seconds,
+        tables.megabytes + 300 + 900 * sizes.snps / 1e6,
+    )
+    return Step(f"gwas/{entry['name']}", ["adjust"], {"entry": entry}, cost)
 
 
 def _link(config: Config, sizes: Sizes, link: Link, split: Split, scores: list[str]) -> list[Step]:

@@ -49,7 +49,7 @@ def splits(config: Config, sizes: Sizes) -> dict[Link, Split]:
             targets, shards = genes, gene_shards
             nulls = max(genes, SPARE * permutations) if permutations else 0
         elif link.target != PHENOTYPE:
-            targets = min(genes, _GENES_PER_PHENOTYPE * phenotypes)
+            targets = min(genes, _GENES_PER_PHENOTYPE * (phenotypes + len(config["gwas"] or [])))
             shards = "auto" if network["scope"] == "all" else gene_shards
         features, width = (sizes.snps, 1) if link.source == SNP else (sizes.layers[link.source], 4)
         each_fit = _fit_seconds(sizes.samples * features * width, config)

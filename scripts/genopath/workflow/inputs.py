@@ -9,15 +9,16 @@ from genopath.formats.companions import companions
 
 
 def analyses(config: Config) -> list[str]:
-    asked = {"network": config["phenotypes"], "roi": config["rois"]}
+    asked = {"network": config["phenotypes"] or config["gwas"], "roi": config["rois"]}
     return [name for name in asked if asked[name]]
 
 
 def files_of(config: Config, analysis: str) -> list[Path]:
-    """Every file that `analysis` reads."""
+    """Every file that the store of `analysis` is made from."""
     named = input_files(input_settings(config, analysis))
     files = [path for paths in named.values() for path in paths]
-    return files + [other for path in named["genotypes"] for other in companions(path)]
+    genotypes = named["genotypes"] + named.get("ld_reference", [])
+    return files + [other for path in genotypes for other in companions(path)]
 
 
 def require(files: list[Path]) -> None:

@@ -17,7 +17,8 @@ from typing import Self
 
 from genopath import sources
 from genopath.checksums import checksum
-from genopath.config import Config
+from genopath.config import Config, input_files
+from genopath.files import split_sheet
 from genopath.locations import WORKFLOW
 from genopath.simulate.design import SAMPLES, SNPS, Design
 from genopath.workflow.catalog import Step, steps_of
@@ -45,6 +46,7 @@ class Plan:
     @classmethod
     def of(cls, config: Config) -> Self:
         files = sorted({path for name in analyses(config) for path in files_of(config, name)})
+        files += input_files(config).get("gwas", [])
         if _is_example(files):
             plan = cls(config, EXAMPLE_SIZES, {}, uuid.uuid4().hex)
         else:
@@ -73,6 +75,14 @@ class Plan:
                 [] if checksums else ["example"],
             )
             steps[step.name] = replace(step, after=after, options=options)
+        gwas = {
+            str(path): self.checksums[str(path)]
+            for path in input_files(self.config).get("gwas", [])
+        }
+        for step in [step for step in steps.values() if step.rule == "gwas"]:
+            file = str(split_sheet(Path(step.options["entry"]["file"]))[0])
+            steps[step.name] = replace(step, options=step.options | {"checksum": gwas[file]})
+        steps["provenance"].options["gwas"] = list(map(list, gwas.items()))
         if self.checksums:
             return steps
         made = sorted(set().union(*files.values()))

@@ -79,7 +79,7 @@ class Steps:
         return all(step.cost.is_tiny for step in self._matching(name).values())
 
     def shards(self, rule: str, names: Container[str] | None = None) -> list[str]:
-        """Every shard's file from the rule `score` or `causes`: of its steps `names`, or of all."""
+        """Every shard's file from `score`, `causes` or `gwas`: of its steps `names`, or of all."""
         return [
             f"{self.folder(name)}/{shard}.{'npz' if rule == 'score' else 'json'}"
             for name, step in self._matching(rule).items()
@@ -90,7 +90,7 @@ class Steps:
     def downstream(self, name: str) -> Callable[[Wildcards], list[str]]:
         """The scores and causes that decide the targets, where that falls to the step `name`."""
         found = {
-            each: self.shards("score", step.after) + self.shards("causes", step.after)
+            each: sum((self.shards(rule, step.after) for rule in ("score", "causes", "gwas")), [])
             for each, step in self._matching(name).items()
         }
         return _per_job(lambda wildcards: found[_filled(name, wildcards)])

@@ -41,8 +41,10 @@ def measure(config: Config) -> Sizes:
         for key in ("genotypes", "phenotypes", "rois")
     }
     # A table can lie either way round. Samples are the side that two files have most nearly alike.
-    traits = (shapes["phenotypes"] + shapes["rois"])[0]
-    samples = min(product(shapes["genotypes"][0], traits), key=lambda pair: _apart(*pair))[0]
+    # Beside a GWAS there may be no table of traits, and samples are then taken to be the fewer.
+    tables = shapes["phenotypes"] + shapes["rois"]
+    sides = tables[0] if tables else [min(shape((files.get("layers") or files["genotypes"])[0]))]
+    samples = min(product(shapes["genotypes"][0], sides), key=lambda pair: _apart(*pair))[0]
 
     def variables(key: str) -> int:
         return sum(_other_side(sides, samples) for sides in shapes[key])
