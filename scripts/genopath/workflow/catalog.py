@@ -132,7 +132,11 @@ def _causes(
     shards = min(targets, math.ceil(seconds / JOB_SECONDS)) if assay == PHENOTYPE else 1
     options = {"assay": assay, "candidates": candidates, "shards": shards}
     options |= _settings(
-        config, "network.preset", "network.permutations", *["network.fdr"] * bool(after)
+        config,
+        "network.preset",
+        "network.permutations",
+        "network.subsamples",
+        *["network.fdr"] * bool(after),
     )
     cost = Cost(seconds / shards, _tables(sizes).megabytes + 0.3 * sizes.samples)
     return Step(f"causes/{assay}", ["adjust", *after], options, cost, shards)
