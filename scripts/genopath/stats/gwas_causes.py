@@ -12,7 +12,7 @@ from scipy.special import expit, ndtr, softmax
 
 from genopath.stats.candidates import WEAK_R2, LayerScan, MiddleLayer
 from genopath.stats.causes import MIN_PROBABILITY, PLEIOTROPY, SharedSignal, Verdict
-from genopath.stats.gwas_signals import GwasEffect, GwasScan
+from genopath.stats.gwas_signals import MIN_LEAD_Z, GwasEffect, GwasScan
 from genopath.stats.instruments import Instruments, choose_instruments
 from genopath.stats.loci import unit_rows
 from genopath.stats.null_model import NullModel
@@ -21,7 +21,7 @@ from genopath.stats.single_effects import snp_log_bayes_factors
 
 # A gene with a strong eQTL is as likely a cause as the SNPs in this share of its window together.
 WINDOW_SHARE = 0.05
-# In a sparse panel it counts for this many SNPs, or fewer if the layer has over this many genes.
+# In a sparse cohort it counts for this many SNPs, or fewer if the layer has over this many genes.
 MIN_WEIGHT, USUAL_GENES = 30, 20_000
 FOLLOWING = 0.8  # the chance that a cause's second eQTL moves the trait as its first does
 MIN_SHARED = 0.05  # the probability at which a gene is a candidate, whatever its LD with the lead
@@ -129,9 +129,9 @@ def _eqtls(
         window = np.arange(*layer.windows[genes[slot]])
         tested = ~np.isnan(scan.z[window])
         weight = min(WINDOW_SHARE * tested.sum(), len(scan.tested) / len(layer.values))
-        weight = max(weight, MIN_WEIGHT * min(USUAL_GENES / len(layer.values), 1))
+        weight = max(weight, MIN_WEIGHT * tested.mean() * min(USUAL_GENES / len(layer.values), 1))
         dosages = panel.genotypes(window, rows)
-        if parts := _locate(values[slot], dosages, window, tested, instruments, model, weight):
+        if parts := _locate(values[slot], dosages, window, instruments, model, scan, weight):
             eqtl = Eqtl(number, int(genes[slot]), *parts)
             if len(instruments.snps) > 1:
                 x = unit_rows(model.adjusted(dosages))
@@ -144,9 +144,9 @@ def _locate(
     gene: np.ndarray,
     dosages: np.ndarray,
     window: np.ndarray,
-    tested: np.ndarray,
     instruments: Instruments,
     model: NullModel,
+    scan: GwasScan,
     weight: float,
 ) -> tuple[np.ndarray, ...] | None:
     """Fine-map the first of a gene's `instruments`, given the others, for the arrays of `Eqtl`.
@@ -157,7 +157,9 @@ def _locate(
     units = unit_rows(dosages)
     r2 = (units @ units[lead]) ** 2
     near = np.flatnonzero(r2 >= LOOSE_R2)
-    if not len(tags := near[tested[near]]):
+    tested = ~np.isnan(scan.z[window])
+    tags = near[tested[near]]
+    if not np.any(np.abs(scan.z[window[tags]]) > MIN_LEAD_Z):
         return None
     given = NullModel(np.vstack([model.covariates, dosages[others]]))
     x, y = given.adjusted(dosages[near]), given.adjusted(gene)

@@ -27,7 +27,7 @@ NUGGET, NUGGET_SHARE = 0.01, 1e-4
 CHECK_NUGGET = 0.05  # in its place, so that rounded statistics pass the check
 OUTLIER_T = 5.0
 # LD does not fit a region with more outliers than this, or with a larger mean t² among the rest.
-MAX_OUTLIERS, MAX_MISFIT = 0.05, 2.0
+MAX_OUTLIERS, MAX_MISFIT = 0.05, 2.5
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ class GwasScan:
     def _effect(self, snps: np.ndarray, chances: np.ndarray, prior: float) -> GwasEffect:
         """The background moves SNPs in LD together, so it is no doubt about which of them acts."""
         shares = (chances / chances.max()) ** self.inflation
-        likeliest = snps[shares > 0.05]
+        likeliest = snps[chances > 0.05 * chances.max()]
         lead = int(likeliest[np.abs(self.z[likeliest]).argmax()])
         members = np.union1d(snps[credible_set(shares.round(9))], [lead])
         log_factor = logit(min(chances.sum(), 1 - 1e-15)) - prior
