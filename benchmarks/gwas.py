@@ -141,6 +141,7 @@ class Trial:
         left = np.maximum(1 - np.square(truth.slopes).sum(axis=1, keepdims=True), 0.1)
         genes = np.einsum("gk,gkn->gn", truth.slopes, x[truth.eqtl])
         genes += np.sqrt(left) * rng.normal(size=genes.shape)
+        self.dosages, self.expression = dosages, genes
         people = [f"p{i}" for i in range(PEOPLE)]
         snps, names = [f"rs{i}" for i in range(len(x))], [f"g{i}" for i in range(len(genes))]
         self._cohort = cohort = Cohort(

@@ -147,6 +147,16 @@ def test_a_gwas_without_a_layer_gives_its_signals(tables, gwas):
     assert len(found.signals) == len(found.paths) == 3
 
 
+def test_of_two_genes_with_one_eqtl_the_cause_is_the_one_whose_second_eqtl_agrees(tables, gwas):
+    x, rng = tables["genotypes"], np.random.default_rng(7)
+    genes = {"cause": x["rs20"] - 0.6 * x["rs0"], "bystander": x["rs20"] - 0.6 * x["rs39"]}
+    genes = pd.DataFrame(genes) + rng.normal(0, 0.4, (PEOPLE, 2))
+    places = tables["genes"].iloc[[0, 0]].assign(gene=list(genes))
+    tests = gwas.assign(beta=gwas["se"] * z_scores({20: 20, 0: -12}, 8))
+    found = analyse(tables | {"expression": genes, "genes": places}, tests)
+    assert found.causes.query("q_value <= 0.1")["gene"].tolist() == ["cause"]
+
+
 def scan(z, reference, samples=np.nan):
     return GwasScan(z, np.broadcast_to(samples, len(z)), reference, SNPS["pos"].to_numpy() / 1e6)
 

@@ -95,6 +95,12 @@ def assemble(
     if inputs.genotypes is None:
         return parts
     _add_annotation(parts, inputs.genotypes, inputs.annotations, settings, findings)
+    for name, genes in parts.layer_genes.items() if parts.gwas else ():
+        if genes.reindex(columns=["start"])["start"].isna().all():
+            findings.notes.append(
+                f"The layer {name} has no positions, so none of it can be a cause in a GWAS. "
+                "Give them with `genes`."
+            )
     # The genotypes take longest. Only `check`, which writes nothing, reads them despite problems.
     if parts.samples and not (codes and findings.problems):
         columns = positions(inputs.rosters[0].ids, parts.samples[: parts.n_genotyped])

@@ -33,7 +33,7 @@ def judge_gwas(genome: Genome, name: str, gwas: Gwas) -> Judged:
     effects, misfits = scan.effects()
     if misfits:
         logging.getLogger("genopath").warning(
-            "%s: the LD does not fit the GWAS in %d regions, which get one signal at most: %s.",
+            "%s: regions where the LD does not fit the GWAS get one signal at most: %d (%s).",
             name,
             len(misfits),
             ", ".join(snps["snp"].iloc[misfits[:10]]),

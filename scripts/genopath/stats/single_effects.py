@@ -195,7 +195,8 @@ class _Model:
         explained = 2 * sum(lead.product for lead in leads) - fitted @ fitted
         # A borrowed correlation is off by 1/√people, and so is each unit that is subtracted by it.
         ld_error = fitted @ fitted / self.borrowed.people if self.borrowed else 0
-        return _Odds(self, fitted, np.sqrt(max(1 - explained / self.samples, 1e-4) + ld_error))
+        variance = max(1 - explained / self.samples, 1e-4) + ld_error
+        return _Odds(self, fitted, float(np.sqrt(variance)))
 
 
 class _Odds:
