@@ -10,6 +10,7 @@ rule report:
         network_cohort=steps.folder("prepare/network") if HAS_NETWORK else [],
         adjusted=steps.folder("adjust") if HAS_NETWORK else [],
         scores=steps.shards("score", ["score/snp_phenotype"]),
+        gwas=[Path(file).with_name("tests.npy") for file in steps.shards("gwas")],
         roi_cohort=steps.folder("prepare/roi") if "roi" in session.analyses else [],
     output:
         steps.results("report", Report="report.html"),
@@ -27,8 +28,9 @@ rule report:
         results=RESULTS,
     shell:
         "{params.step} --network-cohort {input.network_cohort:q} --adjusted {input.adjusted:q}"
-        " --scores {input.scores:q} --roi-cohort {input.roi_cohort:q} --results {params.results:q}"
-        " --out {params.results:q}/report.html --figures {params.results:q}/figures 2> {log:q}"
+        " --scores {input.scores:q} --gwas {input.gwas:q} --roi-cohort {input.roi_cohort:q}"
+        " --results {params.results:q} --out {params.results:q}/report.html"
+        " --figures {params.results:q}/figures 2> {log:q}"
 
 
 rule provenance:

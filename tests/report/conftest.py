@@ -1,12 +1,10 @@
-import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.report.runs import Run, renamed, simulate
 
-GENES = ["<i>FLC</i>", "=1+1", 'a"><img src=x onerror=alert(1)>', "$\\frac{a$ 基因"]
+GENES = ["<i>FLC</i>", "=1+1, a > b", 'a"><img src=x onerror=alert(1)>', "$\\frac{a$ 基因"]
 
 
 @pytest.fixture(scope="session")
@@ -23,32 +21,20 @@ def cohort():
 
 @pytest.fixture(scope="session")
 def run(cohort, tmp_path_factory):
-    return Run.of(cohort, tmp_path_factory.mktemp("private-folder"))
+    return Run.of(cohort, tmp_path_factory.mktemp("private-folder"), saves_figures=True)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+@pytest.fixture(scope="session")
+def chained(tmp_path_factory):
+    """Two middle layers."""
+    simulation = simulate(layers=2, genes=40, binary=(), layer_effect=0.7, gene_effect=0.55)
+    return Run.of(simulation, tmp_path_factory.mktemp("chained"))
 
 
-@pytest.fixture
-def visit(browser):
-    """Open a report offline. Any error, warning, dialog or request then fails the test."""
-    context, faults = browser.new_context(offline=True), []
-
-    def open_page(path):
-        page = context.new_page()
-        page.set_default_timeout(60_000)
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, faults.append)
-        local = path.as_uri(), "data:"
-        page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    context.close()
-    assert not faults
+@pytest.fixture(scope="session")
+def crowded(tmp_path_factory):
+    """200 paths on 11 chromosomes, to phenotypes whose names differ only in the middle."""
+    names = tuple(f"fasting_plasma_total_{what}_after_twelve_weeks" for what in ("fat", "ldl"))
+    simulation = simulate(chromosomes=11, genes=30, binary=(), quantitative=names)
+    network = {"preset": "paper", "threshold": 0.2, "alpha": 0.05, "top_paths": 200}
+    return Run.of(simulation, tmp_path_factory.mktemp("crowded"), network=network)

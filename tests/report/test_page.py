@@ -6,13 +6,19 @@ import shutil
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
+import pytest
+from scipy import stats
 
+from genopath import Cohort
 from genopath.formats.results import write_table
 from genopath.network import verdicts
+from genopath.report.inputs import stratum
 from genopath.roi import cluster, uncertainty
 from genopath.stats.stability import tuning
-from tests.report.runs import Run, simulate
+from tests.network.test_gwas import gwas, tables  # noqa: F401 (fixtures)
+from tests.report.runs import NETWORK, Run, simulate
 
 
 def test_it_opens_with_the_causes_their_error_rate_and_its_limits(run):
@@ -20,7 +26,7 @@ def test_it_opens_with_the_causes_their_error_rate_and_its_limits(run):
     heading = findings.partition(" are likely causes of ")[0]
     assert len(sure) >= 2
     assert all(gene in heading for gene in sure["gene"])
-    assert "false discovery rate of 10% across all 2 phenotypes" in findings
+    assert "false discovery rate of 10% across the 2 phenotypes" in findings
     assert findings.index("may stand in for an unmeasured") < findings.index("Associations")
     assert "SNPs help to predict 3 of 3 brain regions" in findings
 
@@ -39,7 +45,7 @@ def test_no_result_table_holds_a_formula(run):
     for path in run.results.rglob("*.tsv"):
         with path.open(newline="", encoding="utf-8") as file:
             cells += [cell for row in csv.reader(file, delimiter="\t") for cell in row]
-    assert "'=1+1" in cells
+    assert "'=1+1, a > b" in cells
     assert not [cell for cell in cells if cell.startswith(("=", "+", "@"))]
 
 
@@ -55,7 +61,7 @@ def test_each_figure_is_a_file_with_its_names_as_text(run):
 
 
 def test_the_same_results_give_the_same_bytes_anywhere(run, tmp_path):
-    moved = Run(run.config | {"results": shutil.copytree(run.results, tmp_path / "moved")})
+    moved = Run(run.config | {"results": shutil.copytree(run.results, tmp_path / "results")}, True)
     (moved.results / "figures/path_999.svg").write_text("of an earlier run")
     before, after = (
         {path.name: path.read_bytes() for path in [each.page, *each.results.glob("figures/*")]}
@@ -114,18 +120,22 @@ def test_the_paper_preset_claims_no_error_rate_even_without_expression_or_positi
     assert "No expression was given" in run.text("findings")
     assert "controls no false discovery rate" in run.text("findings")
     assert "score of at least 0.8" in run.text("methods")
-    assert not re.search("permuted|q-value|locus|mediated", run.text("methods"))
+    assert not re.search("permuted|q-value|locus|mediated|credible", run.text("methods"))
     assert "no positions given" in run.source()
-    assert not re.search(r"\b(nan|None)\b", run.source())
+    assert not re.search(r"\b(nan|None|NA)\b(?! was)", run.source())
+    assert "judges no gene as a cause" in run.text("findings")
 
 
 def test_three_classes_are_plotted_but_given_no_direction(tmp_path):
     simulation = simulate(binary=(), chains=1, direct=0, gene_effect=0.8)
     stages = simulation.phenotypes.apply(lambda trait: pd.qcut(trait, 3, ["CN", "MCI", "AD"]))
     run = Run.of(replace(simulation, phenotypes=stages), tmp_path, network={"scope": "all"})
-    assert "The direction was not tested" in run.text("evidence")
+    drawings = run.drawings()
+    texts = [card["text"][0] for card in drawings["cards"].values() if "verdict" in card]
+    assert texts
+    assert all("not judged for a phenotype of three or more classes" in text for text in texts)
     assert "multinomial" in run.text("methods")
-    assert ">MCI</text>" in run.source()
+    assert {"CN", "MCI", "AD"} <= {s.get("name") for p in drawings["panels"] for s in p["series"]}
     assert "(genes that reach none)" in run.text("scores")
 
 
@@ -146,3 +156,53 @@ def test_rois_without_signal_come_with_a_warning(tmp_path):
     assert "SNPs were not shown to predict" in run.text("findings")
     assert "do not rely on it" in run.text("findings")
     assert "NETAM" not in run.text("methods")
+
+
+def test_a_stratum_and_its_suspect_samples_are_told_without_an_id(tmp_path):
+    whole = simulate(binary=(), chains=0)
+    covariates = whole.covariates.assign(ward=["east", "west"] * 150)
+    keep = {"ward": "east", "sample": {"not": [covariates.index[0]]}}
+    run = Run.of(replace(whole, covariates=covariates), tmp_path, keep_samples=keep)
+    names = covariates.index[[2, 4, 4]]
+    suspects = {"sample": names, "layer": "genotypes", "problem": ["duplicate"] * 2 + ["wrong_sex"]}
+    write_table(pd.DataFrame(suspects).assign(evidence=names), run.results / "samples.tsv")
+    source = run.reported().source()
+
+    assert "149 samples with ward = east and chosen by ID" in source
+    assert "only samples with ward = east" in run.text("methods")
+    assert "2 samples may not be who their labels say" in run.text("findings")
+    assert "genotypesduplicate2 genotypeswrong sex1" in run.text("data")
+    assert not [sample for sample in covariates.index if sample in source]
+
+
+def test_a_stratum_shows_no_value_that_could_be_one_persons():
+    assert stratum({"family": {"not": "F12"}, "mouse": ["a", "b"]}) == (
+        "chosen by family and chosen by mouse"
+    )
+    assert stratum("/private/ids.txt") == "chosen by ID"
+
+
+def test_chains_name_each_layer_in_the_paths_scores_and_methods(chained):
+    path = chained.table("paths").query("chain.str.count('>') == 3").iloc[0]
+    _, first, second, _ = (
+        path["chain"].replace("layer1:", "").replace("expression:", "").split(" > ")
+    )
+    assert f"layer1: {first} → expression: {second}" in chained.text("paths")
+    assert "layer1 → expression" in chained.text("scores")
+    assert "each expression feature linked to a phenotype on all layer1" in chained.text("methods")
+    assert not re.search(r" [.,;]", chained.text("methods"))
+
+
+def test_a_gwas_gets_its_cause_its_plots_and_its_assumption(tables, gwas, tmp_path):  # noqa: F811
+    cohort = Cohort(**tables, gwas=[{"name": "height", "file": gwas}])
+    run = Run.configured(cohort.config(None, NETWORK) | {"results": tmp_path})
+    findings, drawings = run.text("findings"), run.drawings()
+    assert findings.startswith("gene0 is a likely cause of height")
+    assert "All evidence from a GWAS is of that kind" in findings
+    assert "could not be fitted" not in findings
+    assert "GWAS z-scores" in run.text("methods")
+    (scan,) = drawings["scans"]
+    z = (gwas["beta"] / gwas["se"]).abs().max()
+    assert scan["qq"][0][1] == pytest.approx(-np.log10(2 * stats.norm.sf(z)), abs=0.02)
+    assert len(scan["signals"]) == 3
+    assert {panel["y"] for panel in drawings["panels"]} <= set(tables["expression"])

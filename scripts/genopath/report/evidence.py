@@ -1,115 +1,140 @@
-"""The data behind a path, as three panels of group means."""
+"""The evidence for each path and each likely cause, as the data of the page's cards."""
 
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+import pandas as pd
 
-from genopath.data.store import ALLELE, Store
-from genopath.network.links import PHENOTYPE
-from genopath.report import charts, groups
-from genopath.report.groups import MIN_GROUP, Estimates, SampleGroups
+from genopath.data.store import ALLELE
+from genopath.network.links import PHENOTYPE, SNP, Node
+from genopath.report import groups, reasons
+from genopath.report.groups import Estimates, SampleGroups
 from genopath.report.results import NetworkResults
-from genopath.report.words import short
+from genopath.report.words import DIRECTIONS, estimate, number, probability
+
+CONDITIONAL = {
+    "snp_gene_given_phenotype_p": "{snp} and {gene}, given {phenotype}",
+    "gene_phenotype_given_snp_p": "{gene} and {phenotype}, given {snp}",
+    "snp_phenotype_given_gene_p": "{snp} and {phenotype}, given {gene}",
+}
 
 
-def path_figure(network: NetworkResults, path: Any) -> Figure:
-    """For a row of paths.tsv. A direct path has only the panel of phenotype by genotype."""
-    cohort, covariates = network.cohort, network.study.covariates
-    dosages, coding = _dosages(cohort, path.snp)
-    phenotype = np.array(
-        network.study.values(PHENOTYPE)[cohort.phenotypes.names.index(path.phenotype)]
-    )
-    classes = cohort.classes.get(path.phenotype, [])
-    if not classes:
-        phenotype = _adjusted(phenotype, covariates)
+class Evidence:
+    """Makes cards. They refer by number to `panels`, since many paths share a link."""
 
-    def phenotype_panel(axes: Axes, grouped: SampleGroups, title: str, label: str) -> None:
-        if not _frame(axes, grouped, title, label):
-            return
-        if classes:
-            _draw_classes(axes, grouped, phenotype, classes, path.phenotype)
-        else:
-            _draw_quantity(axes, grouped, phenotype, path.phenotype)
+    def __init__(self, network: NetworkResults) -> None:
+        self.panels: list[dict[str, Any]] = []
+        self._network, self._study, self._names = network, network.study, network.names
+        self._numbers: dict[tuple[Node, Node], int] = {}
+        self._values = lru_cache(256)(self._read)
 
-    through_gene = isinstance(path.gene, str)
-    figure, panels = charts.panels(3 if through_gene else 1, 3, 2.7)
-    if through_gene:
-        row = network.study.values(path.layer)[cohort.layers[path.layer].names.index(path.gene)]
-        expression = _adjusted(
-            np.where(network.study.measured(path.layer), row, np.nan), covariates
-        )
-        genotypes = groups.by_genotype(_beside(dosages, expression))
-        if _frame(panels[0], genotypes, "Expression by genotype", coding):
-            _draw_quantity(panels[0], genotypes, expression, path.label)
-        levels = groups.by_level(_beside(expression, phenotype))
-        label = f"{short(path.label, 22)} expression"
-        phenotype_panel(panels[1], levels, "Phenotype by expression", label)
-    genotypes = groups.by_genotype(_beside(dosages, phenotype))
-    phenotype_panel(panels[-1], genotypes, "Phenotype by genotype", coding)
-    return figure
-
-
-def _dosages(cohort: Store, snp: str) -> tuple[np.ndarray, str]:
-    """Each sample's dosage of the allele that effects refer to, and what to call that."""
-    marker = cohort.markers[cohort.markers["snp"] == snp].iloc[0]
-    codes = cohort.codes[marker["column"]]
-    dosages = np.full(len(cohort.samples), np.nan)
-    dosages[: len(codes)] = np.where(codes & 1, np.nan, codes / ALLELE)
-    allele = marker["effect_allele"]
-    counted = f"Copies of {short(allele, 8)}" if isinstance(allele, str) else "Allele dosage"
-    return dosages if marker["sign"] > 0 else 2 - dosages, f"{counted} at {short(snp, 18)}"
-
-
-def _adjusted(values: np.ndarray, covariates: np.ndarray) -> np.ndarray:
-    present = ~np.isnan(values)
-    terms = np.vstack([np.ones(len(values)), covariates]).T
-    return values - terms @ np.linalg.lstsq(terms[present], values[present], rcond=None)[0]
-
-
-def _beside(values: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """`values` in the samples that also have `other`."""
-    return np.where(np.isnan(other), np.nan, values)
-
-
-def _frame(axes: Axes, grouped: SampleGroups, title: str, label: str) -> bool:
-    """Label a panel, and say whether it has groups to compare."""
-    axes.set_title(title)
-    if len(grouped.labels) < 2:
-        axes.set_axis_off()
-        reason = f"Not shown: it needs two groups\nof {MIN_GROUP} or more samples."
-        axes.text(0, 0.5, reason, transform=axes.transAxes)
-        return False
-    ticks = [f"{name}\nn={n:,}" for name, n in zip(grouped.labels, grouped.sizes, strict=True)]
-    axes.set_xticks(range(len(ticks)), ticks, fontsize=8)
-    axes.set(xlabel=label, xlim=(-0.5, len(ticks) - 0.5))
-    return True
-
-
-def _draw_quantity(axes: Axes, grouped: SampleGroups, values: np.ndarray, name: str) -> None:
-    axes.axhline(0, color=charts.PALE, zorder=0)
-    _draw(axes, groups.means(grouped, values))
-    axes.set_ylabel(f"{short(name, 20)} (SD)")
-
-
-def _draw_classes(
-    axes: Axes, grouped: SampleGroups, values: np.ndarray, classes: list[str], name: str
-) -> None:
-    if len(classes) == 2:
-        _draw(axes, groups.percentages(grouped, values == 1))
-        axes.set_ylabel(f"% with {short(name, 14)} = {short(classes[1], 10)}")
-    else:
-        lines = [
-            _draw(axes, groups.percentages(grouped, values == k), k) for k in range(len(classes))
+    def path_card(self, path: Any) -> dict[str, Any]:
+        """For a row of the paths."""
+        names, card = self._names, self._card(path.route, path)
+        tested = [
+            {"name": name, "p": probability(getattr(path, column))}
+            for column, name in CONDITIONAL.items()
+            if pd.notna(getattr(path, column))
         ]
-        axes.legend(lines, [short(label, 12) for label in classes], fontsize=8, ncols=3)
-        axes.set_ylabel(f"% by {short(name, 20)}")
-    axes.set_ylim(0, 100)
+        ends = {"snp": path.snp, "gene": path.label, "phenotype": path.phenotype}
+        card["tests"] += [test | {"name": test["name"].format(**ends)} for test in tested]
+        if path.node:
+            card["tests"].insert(
+                len(path.route) - 1,
+                {
+                    "name": f"{names[path.route[0]]} → {path.phenotype}",
+                    "effect": estimate(path.snp_phenotype_effect, path.snp_phenotype_effect_se),
+                    "p": probability(path.snp_phenotype_p),
+                },
+            )
+            card["verdict"] = path.direction, DIRECTIONS[path.direction]
+        return card | {"text": reasons.of_path(self._network, path)}
+
+    def cause_card(self, cause: Any) -> dict[str, Any]:
+        """For a row of the causes: its likeliest chain, from its strongest instrument."""
+        route = self._names.route(cause.snp, cause.chain, cause.phenotype)
+        verdict = ("mediated", "cause") if cause.called else ("undetermined", "not called")
+        text = reasons.of_cause(self._network, cause)
+        return self._card(route, cause) | {"verdict": verdict, "text": text}
+
+    def _card(self, route: tuple[Node, ...], row: Any) -> dict[str, Any]:
+        links = list(pairwise(route))
+        drawn = dict.fromkeys([*links, (route[0], route[-1])])
+        return {
+            "title": " → ".join(self._names[node] for node in route),
+            "signal": [route[-1][1], int(row.signal)] if pd.notna(row.signal) else None,
+            "panels": [self._panel(*ends) for ends in drawn if not self._study.is_gwas(*ends[1])],
+            "tests": [self._test(edge) for ends in links if (edge := self._network.edge(*ends))],
+        }
+
+    def _test(self, edge: Any) -> dict[str, str]:
+        optional = {"q": edge.q_value, "sex": edge.sex_interaction_p}
+        return {
+            "name": f"{self._names[edge.source_node]} → {self._names[edge.target_node]}",
+            "effect": estimate(edge.effect, edge.effect_se),
+            "p": probability(edge.p_value),
+            "score": number(edge.score, ".2f"),
+        } | {name: probability(value) for name, value in optional.items() if pd.notna(value)}
+
+    def _panel(self, source: Node, target: Node) -> int:
+        if (source, target) not in self._numbers:
+            self._numbers[source, target] = len(self.panels)
+            self.panels.append(self._group_means(source, target))
+        return self._numbers[source, target]
+
+    def _group_means(self, source: Node, target: Node) -> dict[str, Any]:
+        """The target by genotype or by the source's level. `series` needs two groups."""
+        y = self._values(target)
+        x = np.where(np.isnan(y), np.nan, self._values(source))
+        grouped = groups.by_genotype(x) if source[0] == SNP else groups.by_level(x)
+        classes = self._classes(target)
+        unit = "SD" if not classes else f"% “{classes[1]}”" if len(classes) == 2 else "%"
+        panel = {"x": self._names[source], "y": self._names[target], "unit": unit, "series": []}
+        if len(grouped.labels) < 2:
+            return panel
+        return panel | {
+            "coding": self._coding(source),
+            "groups": grouped.labels,
+            "sizes": grouped.sizes.tolist(),
+            "series": _series(grouped, y, classes),
+        }
+
+    def _classes(self, node: Node) -> list[str]:
+        is_phenotype = node[0] == PHENOTYPE
+        return self._study.store.classes.get(self._names[node], []) if is_phenotype else []
+
+    def _coding(self, node: Node) -> str:
+        if node[0] != SNP:
+            return "level"
+        allele = self._study.store.snps["effect_allele"].iat[node[1]]
+        return f"copies of {allele}" if isinstance(allele, str) else "dosage"
+
+    def _read(self, node: Node) -> np.ndarray:
+        """Each sample's dosage of the effect allele, class or adjusted quantity. NaN if missing."""
+        study, row = self._study, self._study.values(node[0])[node[1]]
+        if node[0] == SNP:
+            dosages = np.full(len(study.store.samples), np.nan)
+            dosages[: len(row)] = np.where(row & 1, np.nan, row / ALLELE)
+            return dosages if study.store.snps["sign"].iat[node[1]] > 0 else 2 - dosages
+        present = study.measured(*node)
+        values = np.where(present, row, np.nan)
+        if self._classes(node):
+            return values
+        terms = np.vstack([np.ones(len(values)), study.covariates]).T
+        return values - terms @ np.linalg.lstsq(terms[present], values[present], rcond=None)[0]
 
 
-def _draw(axes: Axes, estimates: Estimates, series: int = 0) -> Any:
-    x, style = np.arange(len(estimates.values)), series % len(charts.COLOURS)
-    axes.vlines(x, estimates.lower, estimates.upper, charts.COLOURS[style])
-    colour, marker = charts.COLOURS[style], charts.MARKERS[style]
-    return axes.plot(x, estimates.values, clip_on=False, color=colour, marker=marker, lw=0.8)[0]
+def _series(grouped: SampleGroups, values: np.ndarray, classes: list[str]) -> list[dict[str, Any]]:
+    if not classes:
+        return [{"points": _points(groups.means(grouped, values), 2)}]
+    return [
+        {"name": classes[k], "points": _points(groups.percentages(grouped, values == k), 0)}
+        for k in (range(len(classes)) if len(classes) > 2 else [1])
+    ]
+
+
+def _points(estimates: Estimates, decimals: int) -> list[list[float]]:
+    """Rounded, so that two nearly equal groups do not give away the sample that they differ by."""
+    return np.c_[estimates.values, estimates.lower, estimates.upper].round(decimals).tolist()

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genopath.network.links import PHENOTYPE, SNP, Link, Node
+from genopath.network.links import SNP, Node
 from genopath.network.verdicts import UNLIKELY
 from genopath.report.results import NetworkResults
+from genopath.report.words import certainty
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,15 @@ class CandidateGene:
     @property
     def called(self) -> bool:
         return bool(self.cause and self.cause.called)
+
+    @property
+    def standing(self) -> str:
+        """Such as "called, probability 0.98, at the locus"."""
+        known = self.cause and pd.notna(self.cause.probability)
+        chance = f"probability {certainty(self.cause.probability)}" if known else ""
+        return ", ".join(
+            filter(None, ["called" * self.called, chance, "at the locus" * self.local])
+        )
 
 
 @dataclass(frozen=True)
@@ -63,8 +73,8 @@ def by_phenotype(network: NetworkResults) -> list[PhenotypeFinding]:
 def _signal(network: NetworkResults, row: Any) -> SignalFinding:
     genome, names = network.genome, network.names
     genes = names.split(row.candidates, ",") if pd.notna(row.candidates) else ()
-    samples = genome.study.rows(Link(SNP, PHENOTYPE), network.phenotype(row.phenotype)[1])
-    locus = genome.locus(network.snp(row.snp)[1], samples, network.options["locus_r2"])
+    samples = np.flatnonzero(genome.study.measured(SNP))
+    locus = genome.locus(names.node(SNP, row.snp)[1], samples, network.options["locus_r2"])
     local = [genome.local(locus, layer, np.array([gene])).fillna(False)[0] for layer, gene in genes]
     candidates = [
         CandidateGene(gene, names[gene], network.cause(gene, row.phenotype), bool(near))

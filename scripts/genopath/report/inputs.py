@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from genopath.report.words import count, span
+from genopath.report.words import count, listing, span
 
 # Examples are shown only of what cannot be a sample, or a sample's value.
 NAMEABLE = {"SNPs", "genes", "phenotypes", "ROIs"}
@@ -46,6 +46,24 @@ class Inputs:
         return cls(
             [_source(*key, files) for key, files in alike.items()], omissions, summary["notes"]
         )
+
+
+def stratum(keep_samples: Any) -> str:
+    """The config's keep_samples in words, or nothing if every sample is kept.
+
+    A value is shown only if it alone is kept, for then all the samples share it.
+    """
+    if not keep_samples:
+        return ""
+    rules = keep_samples if isinstance(keep_samples, dict) else {"sample": {}}
+    return listing(_rule(column, wanted) for column, wanted in rules.items())
+
+
+def _rule(column: str, wanted: Any) -> str:
+    values = wanted if isinstance(wanted, list) else [wanted]
+    if column == "sample" or len(values) > 1 or isinstance(wanted, dict):
+        return f"chosen by {'ID' if column == 'sample' else column}"
+    return f"with {column} = {values[0]}"
 
 
 def _source(role: str, read_as: str, files: list[dict[str, Any]]) -> Source:

@@ -7,11 +7,12 @@ from matplotlib.figure import Figure
 
 from genopath.report import charts
 from genopath.report.results import NetworkResults
-from genopath.report.words import short
+from genopath.report.scans import GenomeAxis
+from genopath.report.words import short, short_names
 
 DRAWN_PATHS = 40
 GENOME_LANES = 40
-GENOME_POINTS = 5000  # of each kind, the highest
+GENOME_POINTS = 1500  # of each kind, the highest
 QQ_PANELS = 12
 QQ_POINTS = 400
 OTHER_GENES = "SNP → other genes"
@@ -23,14 +24,16 @@ KINDS = {
 
 
 def network_figure(network: NetworkResults) -> Figure | None:
-    """The best paths, in columns of SNPs, genes and phenotypes."""
+    """The best paths, in columns of SNPs, genes and phenotypes. A chain's genes share a box."""
     # Direct paths have one score, not a product of two, and would crowd the others out.
     favoured = network.chains.head(DRAWN_PATHS * 3 // 4)
     paths = pd.concat([favoured, network.paths]).drop_duplicates("rank").head(DRAWN_PATHS)
     if paths.empty:
         return None
     # A phenotype's direct paths pass the genes through a slot of their own.
-    slots = ("gene " + paths["gene"]).fillna("direct " + paths["phenotype"])
+    labels = [" → ".join(network.names[gene] for gene in genes) or None for genes in paths["genes"]]
+    paths = paths.assign(label=pd.array(labels, "str"))
+    slots = ("gene " + paths["label"]).fillna("direct " + paths["phenotype"])
     paths = paths.assign(slot=slots, mediated=paths["direction"] == "mediated")
     best = {key: paths.groupby(key)["rank"].transform("min") for key in ("phenotype", "slot")}
     paths = paths.iloc[np.lexsort((paths["rank"], best["slot"], best["phenotype"]))]
@@ -65,20 +68,22 @@ def _curve(axes: Axes, x: float, start: float, end: float, score: float, colour:
 
 def _draw_nodes(axes: Axes, paths: pd.DataFrame) -> None:
     box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": charts.INK}
-    for gene in paths.dropna(subset="gene").drop_duplicates("gene").itertuples():
-        axes.text(1, gene.slot_y, short(gene.label), ha="center", va="center", bbox=box, size=9)
+    genes = paths.dropna(subset="label").drop_duplicates("label")
+    for name, y in zip(short_names(genes["label"], 40), genes["slot_y"], strict=True):
+        axes.text(1, y, name, ha="center", va="center", bbox=box, size=9)
     for key, x, size, offset, side in (
         ("snp", 0, 5, -0.04, "right"),
         ("phenotype", 2, 13, 0.06, "left"),
     ):
-        for name, y in paths[[key, f"{key}_y"]].drop_duplicates().itertuples(index=False):
+        nodes = paths.drop_duplicates(key)
+        for name, y in zip(short_names(nodes[key], 22), nodes[f"{key}_y"], strict=True):
             axes.plot(x, y, "o", color=charts.INK, markersize=size)
-            axes.text(x + offset, y, short(name, 22), ha=side, va="center")
+            axes.text(x + offset, y, name, ha=side, va="center")
 
 
 def genome_figure(network: NetworkResults) -> Figure | None:
     """A lane per phenotype, in which each locus stands as high as its score."""
-    paths, scan = network.paths, network.scan
+    paths, scan = network.paths, network.scores
     strongest = scan.sort_values("score", ascending=False, kind="stable")["phenotype"]
     names = list(dict.fromkeys([*paths["phenotype"], *strongest]))[:GENOME_LANES]
     if not names:
@@ -100,7 +105,7 @@ def genome_figure(network: NetworkResults) -> Figure | None:
             axes.vlines(x, floor, floor + shown["score"], colour, linewidth=0.7, alpha=0.6)
             axes.plot(x, floor + shown["score"], marker, color=colour, markersize=4.5, label=label)
     axes.hlines(floors, 0, 1, charts.GREY, linewidth=0.6, transform=axes.get_yaxis_transform())
-    axes.set_yticks(floors + 0.5, [short(name) for name in names])
+    axes.set_yticks(floors + 0.5, short_names(names))
     axes.tick_params(length=0)
     axes.set_ylim(0, floors.iloc[0] + 1.1)
     scale = axes.secondary_yaxis("right")
@@ -111,26 +116,16 @@ def genome_figure(network: NetworkResults) -> Figure | None:
 
 
 def _draw_chromosomes(axes: Axes, markers: pd.DataFrame) -> pd.Series:
-    """Lay the chromosomes end to end, and return each SNP's place. Unplaced SNPs are spread out."""
-    chrom = markers["chrom"].fillna("unplaced")
-    position = markers.get("cm", markers["pos"]).astype(float)
-    in_order = markers.groupby(chrom).cumcount() + 1.0
-    unplaced = position.isna().groupby(chrom).transform("any")
-    spacing = position[~unplaced].groupby(chrom).max().sum() / max((~unplaced).sum(), 1) or 1
-    position = position.mask(unplaced, in_order * spacing)
-    lengths = position.groupby(chrom, sort=False).max()
-    margin = 0.003 * lengths.sum()
-    lengths += 2 * margin
-    starts = lengths.cumsum() - lengths
-    wide = lengths[lengths > 0.012 * lengths.sum()]
-    for name in wide.index[1::2]:
-        axes.axvspan(starts[name], starts[name] + wide[name], color=charts.PALE, linewidth=0)
-    labels = [short(name, 8) for name in wide.index]
+    """Lay the chromosomes end to end, and return each SNP's place."""
+    axis = GenomeAxis.of(markers)
+    starts, lengths = axis.chromosomes["start"], axis.chromosomes["length"]
+    for name in starts.index[1::2]:
+        axes.axvspan(starts[name], starts[name] + lengths[name], color=charts.PALE, linewidth=0)
+    labels = [short(name, 8) for name in starts.index]
     crowded = len(labels) * max(map(len, labels), default=0) > 90
-    axes.set_xticks(starts[wide.index] + wide / 2, labels, fontsize=8, rotation=90 * crowded)
-    axes.set_xlim(0, lengths.sum())
-    axes.set_xlabel("Chromosome" if markers["chrom"].notna().any() else "SNPs (no positions given)")
-    return (chrom.map(starts) + margin + position).set_axis(markers["snp"])
+    axes.set_xticks(starts + lengths / 2, labels, fontsize=8, rotation=90 * crowded)
+    axes.set(xlim=(0, 1), xlabel=axis.title)
+    return pd.Series(axis.places, markers["snp"])
 
 
 def chance_figure(network: NetworkResults) -> Figure | None:
@@ -165,7 +160,7 @@ def qq_figure(network: NetworkResults) -> Figure | None:
     if not names:
         return None
     figure, panels = charts.panels(len(names), 3 if len(names) < 4 else 4, 2.5)
-    for axes, name in zip(panels, names, strict=True):
+    for axes, name, title in zip(panels, names, short_names(names, 22), strict=True):
         columns = ["snp_phenotype_p", "expected", "lower", "upper"]
         table = -np.log10(qq.loc[qq["phenotype"] == name, columns].clip(lower=1e-300))
         if len(table) > QQ_POINTS:  # Thin them where they overlap, towards the origin.
@@ -174,6 +169,6 @@ def qq_figure(network: NetworkResults) -> Figure | None:
         axes.fill_between(x, *band, color="#d9dee3", linewidth=6)
         axes.axline((0, 0), slope=1, color=charts.GREY, linewidth=0.8)
         axes.plot(x, table["snp_phenotype_p"], "o", color=charts.BLUE, markersize=4)
-        axes.set(title=short(name, 22), xlabel="Expected −log₁₀ p", ylabel="Observed −log₁₀ p")
+        axes.set(title=title, xlabel="Expected −log₁₀ p", ylabel="Observed −log₁₀ p")
         axes.set(xlim=(0, 1.15 * x.max()), ylim=(0, None))
     return figure

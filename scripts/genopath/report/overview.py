@@ -1,5 +1,6 @@
-"""The network's results, arranged as the page tells them."""
+"""Summaries of the network's associations, and of its power."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +9,7 @@ from scipy.special import ndtri
 
 from genopath.report.results import NetworkResults
 
-LEADING = 6
 POWER, LEVEL = 0.8, 0.05
-CANDIDATES = 3  # genes shown per locus, and as many local ones
 
 
 @dataclass(frozen=True)
@@ -21,19 +20,6 @@ class Reach:
     samples: int
     features: int
     variance: float
-
-
-@dataclass(frozen=True)
-class Locus:
-    """A phenotype's locus, and the genes that explain most of it."""
-
-    phenotype: str
-    snp: str
-    chrom: str | float
-    pos: float
-    score: float
-    local: pd.DataFrame
-    others: pd.DataFrame
 
 
 def detectable_variance(samples: int, covariates: int, tests: int) -> float:
@@ -53,15 +39,6 @@ def reaches(network: NetworkResults) -> list[Reach]:
     ]
 
 
-def leading_paths(network: NetworkResults) -> pd.DataFrame:
-    """A path for each of the best genes, then for mediators. Direct paths if there is no gene."""
-    chains = network.chains
-    mediated = chains[chains["direction"] == "mediated"]
-    best = chains.drop_duplicates("gene").head(LEADING // 2)
-    chosen = pd.concat([best, mediated, chains]).drop_duplicates("gene")
-    return (chosen if len(chosen) else network.paths).head(LEADING).sort_values("rank")
-
-
 def pools(network: NetworkResults, threshold: float | None) -> pd.DataFrame:
     """Each fitted pool, with its false edges at `threshold` or else at the lowest score it kept."""
     fitted = network.fitted
@@ -72,26 +49,20 @@ def pools(network: NetworkResults, threshold: float | None) -> pd.DataFrame:
     return table.sort_values(["phenotype", "layer"])
 
 
-def loci(network: NetworkResults) -> list[Locus]:
-    """Every locus of a SNP → phenotype edge, the best first."""
-    edges = network.edges["snp_phenotype"].sort_values("score", ascending=False, kind="stable")
-    mediators = network.mediators
-    rows, found = mediators.groupby(["phenotype", "snp"]).indices, []
-    for edge in edges.itertuples():
-        genes = mediators.iloc[rows.get((edge.target, edge.source), [])]
-        local = genes["local_rank"].notna()
-        best = genes[local].head(CANDIDATES), genes[~local].head(CANDIDATES)
-        found.append(Locus(edge.target, edge.source, edge.chrom, edge.pos, edge.score, *best))
-    return found
-
-
 def linked_genes(network: NetworkResults) -> pd.DataFrame:
-    """The gene → phenotype edges, the best first, with the number of paths through each."""
-    edges = network.edges["gene_phenotype"]
-    paths = network.chains.groupby(["gene", "phenotype"]).size()
-    counts = [paths.get(pair, 0) for pair in zip(edges["source"], edges["target"], strict=True)]
+    """The gene → phenotype edges, the best first, with the number of paths that end in each."""
+    edges = network.edges[network.edges["table"] == "gene_phenotype"]
+    edges = edges[~edges["target"].isin(network.study.gwas)]  # Those are causes, not associations.
+    paths = Counter(route[-2:] for route in network.paths["route"])
+    counts = [paths[ends] for ends in zip(edges["source_node"], edges["target_node"], strict=True)]
     return edges.assign(paths=counts).sort_values("score", ascending=False, kind="stable")
 
 
 def genes_without_path(network: NetworkResults) -> int:
-    return len(set(network.edges["gene_phenotype"]["source"]) - set(network.chains["gene"]))
+    return len(set(linked_genes(network)["source_node"]) - set(network.paths["genes"].explode()))
+
+
+def sex_differences(network: NetworkResults) -> pd.DataFrame:
+    """The edges whose interaction with sex passes LEVEL, corrected for all that were tested."""
+    p_values = network.edges["sex_interaction_p"]
+    return network.edges[p_values * p_values.count() < LEVEL].sort_values("sex_interaction_p")

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from matplotlib.figure import Figure
@@ -16,12 +15,13 @@ from matplotlib.figure import Figure
 from genopath import __version__
 from genopath.network.verdicts import UNLIKELY
 from genopath.report import charts, findings, network_figures, overview, roi_figures, words
-from genopath.report.evidence import path_figure
+from genopath.report.drawings import MAX_ROWS, drawings
 from genopath.report.groups import MIN_GROUP
-from genopath.report.inputs import Inputs
+from genopath.report.inputs import Inputs, stratum
 from genopath.report.results import NetworkResults, RoiResults
+from genopath.stats.causes import MIN_PROBABILITY
 
-MAX_ROWS = 3000  # in any table of the page; the result files have the rest
+SCRIPTS = "page", "plots", "network", "evidence", "signals", "paths"
 
 NETWORK_FIGURES = {
     "network": network_figures.network_figure,
@@ -46,8 +46,6 @@ def draw_figures(
         figures: dict[str, Figure | None] = {}
         if network:
             figures |= {name: draw(network) for name, draw in NETWORK_FIGURES.items()}
-            for path in overview.leading_paths(network).itertuples():
-                figures[f"path_{path.rank}"] = path_figure(network, path)
         if roi:
             figures |= {name: draw(roi) for name, draw in ROI_FIGURES.items()}
         return {
@@ -60,8 +58,11 @@ def render(
     roi: RoiResults | None,
     settings: dict[str, Any],
     figures: dict[str, str],
+    title: str,
 ) -> str:
-    script = _asset("tables.js") + _asset("network.js") + _asset("paths.js")
+    """The page, with the `figures` that `draw_figures` gave."""
+    script = "".join(_asset(f"{name}.js") for name in SCRIPTS) + "start();\n"
+    by_phenotype = findings.by_phenotype(network) if network else []
     analyses = {"Network": network, "Brain regions": roi}
     return (
         _environment(in_cm=any("cm" in a.cohort.markers for a in analyses.values() if a))
@@ -71,7 +72,10 @@ def render(
             roi=roi,
             settings=settings,
             calibrated=bool(network) and settings["network"]["preset"] == "default",
-            by_phenotype=findings.by_phenotype(network) if network else [],
+            title=title,
+            stratum=stratum(settings["keep_samples"]),
+            by_phenotype=by_phenotype,
+            drawings=drawings(network, by_phenotype) if network else {"paths": [], "scans": []},
             figures=figures,
             inputs={name: Inputs.of(a.cohort.summary) for name, a in analyses.items() if a},
             style=Markup(_asset("page.css")),
@@ -92,11 +96,14 @@ def _environment(in_cm: bool) -> jinja2.Environment:
         extensions=["jinja2.ext.do"],
         undefined=jinja2.StrictUndefined,
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     for name in (
         "number",
         "percent",
         "probability",
         "certainty",
+        "estimate",
+        "share",
         "count",
         "span",
         "listing",
@@ -106,7 +113,6 @@ def _environment(in_cm: bool) -> jinja2.Environment:
     environment.filters["place"] = partial(words.place, in_cm=in_cm)
     environment.filters["interval"] = partial(words.interval, in_cm=in_cm)
     environment.filters["or_blank"] = lambda value: "" if pd.isna(value) else value
-    environment.filters["exp"] = np.exp
     environment.filters["method"] = words.METHODS.get
     environment.tests["known"] = pd.notna
     environment.globals.update(
@@ -118,6 +124,7 @@ def _environment(in_cm: bool) -> jinja2.Environment:
         METHODS=words.METHODS,
         DIRECTIONS=words.DIRECTIONS,
         EVIDENCE=words.EVIDENCE,
+        MIN_PROBABILITY=MIN_PROBABILITY,
         UNLIKELY=UNLIKELY,
         MIN_GROUP=MIN_GROUP,
         MAX_ROWS=MAX_ROWS,

@@ -7,7 +7,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy.special import chdtri, log_ndtr
 
 from genopath.data.store import Store
 from genopath.formats.results import read_table
@@ -15,65 +17,76 @@ from genopath.network.genome import Genome
 from genopath.network.links import PHENOTYPE, SNP, Link, Node
 from genopath.network.study import Study
 from genopath.records import load
-from genopath.report.names import GeneNames
+from genopath.report.names import Names
 from genopath.stats.causes import MIN_PROBABILITY
 from genopath.stats.stability.scores import Scores
 
 
 @dataclass(frozen=True)
 class NetworkResults:
-    """Tables that name genes also have each one's `node`, and the `label` that the page gives it.
+    """The result files of these names, with some columns added.
 
-    `causes` also has `called`, and `study_wide` for a call that holds across the phenotypes.
-    `paths` has `genes`, the nodes between its SNP and its phenotype.
+    causes, paths, mediators
+        `node` and `label`, which are the study's and the page's names for the gene.
+    causes
+        `called`, and `study_wide` for a call that holds across the phenotypes.
+    paths
+        `route`, which is every node, and `genes`, which leaves out the SNP and the phenotype.
+    scans
+        A row for each GWAS too.
+    edges
+        All their tables in one, with `source_node` and `target_node`, and the table's name.
     """
 
+    folder: Path
     genome: Genome
-    names: GeneNames
+    names: Names
     options: dict[str, Any]  # the config's section `network`
     causes: pd.DataFrame
     signals: pd.DataFrame
     paths: pd.DataFrame
-    edges: dict[str, pd.DataFrame]  # into phenotypes, by layer
+    edges: pd.DataFrame
     mediators: pd.DataFrame
+    scans: pd.DataFrame
+    samples: pd.DataFrame
     layers: pd.DataFrame
     bounds: pd.DataFrame
     score_counts: pd.DataFrame
     qq: pd.DataFrame
-    scan: pd.DataFrame  # phenotype, snp and score of SNP → phenotype edges, kept or not
+    scores: pd.DataFrame  # phenotype, snp and score of SNP → phenotype edges, kept or not
 
     @classmethod
     def read(
-        cls, results: Path, study: Study, scores: list[Path], options: dict[str, Any]
+        cls, folder: Path, study: Study, scores: list[Path], options: dict[str, Any]
     ) -> "NetworkResults":
         def table(name: str) -> pd.DataFrame:
-            return read_table(results / f"{name}.tsv")
+            return read_table(folder / f"{name}.tsv")
 
         genome = Genome(study)
-        names = GeneNames(genome)
-        edges = {layer: table(f"edges/{layer}") for layer in ("gene_phenotype", "snp_phenotype")}
-        edges["gene_phenotype"] = names.labelled(edges["gene_phenotype"], "source")
+        names = Names(genome)
         causes, paths = names.labelled(table("causes")), names.labelled(table("paths"))
         called = (causes["probability"] > MIN_PROBABILITY) & (causes["q_value"] <= options["fdr"])
         study_wide = called & (causes["study_q_value"] <= options["fdr"])
-        genes = [
-            names.along(path.chain, path.snp, path.phenotype) if path.node else ()
-            for path in paths.itertuples()
-        ]
+        routes = [names.route(path.snp, path.chain, path.phenotype) for path in paths.itertuples()]
+        paths["route"] = pd.Series(routes, dtype=object)
+        paths["genes"] = pd.Series([route[1:-1] for route in routes], dtype=object)
         return cls(
+            folder,
             genome,
             names,
             options,
             causes.assign(called=called, study_wide=study_wide),
             table("signals"),
-            paths.assign(genes=pd.Series(genes, dtype=object)),
-            edges,
+            paths,
+            _edges(folder, names),
             names.labelled(table("mediators")),
+            pd.concat([table("scans"), _gwas_scans(study)], ignore_index=True),
+            table("samples"),
             table("layers"),
             table("bounds"),
             table("score_counts"),
             table("qq"),
-            _scan(study.store, scores),
+            _scores(study.store, scores),
         )
 
     @property
@@ -84,15 +97,34 @@ class NetworkResults:
     def cohort(self) -> Store:
         return self.study.store
 
-    def snp(self, name: str) -> Node:
-        return SNP, self._snps.get_loc(name)
+    @property
+    def phenotypes(self) -> list[str]:
+        return self.study.assays[PHENOTYPE].names
 
-    def phenotype(self, name: str) -> Node:
-        return PHENOTYPE, self.study.assays[PHENOTYPE].names.index(name)
+    @property
+    def in_cm(self) -> bool:
+        return "cm" in self.cohort.markers
 
     def cause(self, gene: Node, phenotype: str) -> Any:
         """The row of `causes`, or None."""
         return self._causes.get((gene, phenotype))
+
+    def edge(self, source: Node, target: Node) -> Any:
+        """The row of `edges`, or None."""
+        return self._edges.get((source, target))
+
+    def mediators_at(self, snp: str, phenotype: str) -> pd.DataFrame:
+        """The rows of `mediators` for one locus, those that explain the most first."""
+        rows = self.mediators.iloc[self._loci.get((snp, phenotype), [])]
+        return rows.sort_values("explained", ascending=False, kind="stable")
+
+    def scan_heights(self, phenotype: str) -> np.ndarray:
+        """The −log₁₀ p of each of the cohort's markers, or NaN."""
+        if gwas := self.study.gwas.get(phenotype):
+            z = np.abs(gwas.z[self.cohort.markers["column"]])
+            return -(log_ndtr(-z) + np.log(2)) / np.log(10)
+        file = self.folder / self.scans.set_index("phenotype").at[phenotype, "file"]
+        return -np.log10(pd.read_csv(file, sep="\t", usecols=["p_value"])["p_value"].to_numpy())
 
     @cached_property
     def links(self) -> dict[str, Link]:
@@ -110,8 +142,12 @@ class NetworkResults:
         }
 
     @cached_property
-    def _snps(self) -> pd.Index:
-        return pd.Index(self.cohort.snps["snp"])
+    def _edges(self) -> dict[tuple[Node, Node], Any]:
+        return {(row.source_node, row.target_node): row for row in self.edges.itertuples()}
+
+    @cached_property
+    def _loci(self) -> dict[Any, np.ndarray]:
+        return self.mediators.groupby(["snp", "phenotype"]).indices
 
     @cached_property
     def _causes(self) -> dict[tuple[Node, str], Any]:
@@ -128,7 +164,9 @@ class NetworkResults:
 
     @property
     def skipped(self) -> pd.DataFrame:
-        return self.layers[self.layers["skipped"].notna()]
+        """A GWAS has no samples to fit, which is no fault."""
+        skipped = self.layers[self.layers["skipped"].notna()]
+        return skipped[~skipped["phenotype"].isin(self.study.gwas)]
 
     @property
     def has_expression(self) -> bool:
@@ -167,7 +205,28 @@ class RoiResults:
         return table[(table["method"] == final["method"]) & (table["rank"] <= final["n_snps"])]
 
 
-def _scan(cohort: Store, scores: list[Path]) -> pd.DataFrame:
+def _edges(folder: Path, names: Names) -> pd.DataFrame:
+    tables = []
+    for file in sorted(folder.glob("edges/[!.]*.tsv")):
+        edges = read_table(file).assign(table=file.stem)
+        for end, kind in zip(("source", "target"), file.stem.partition("_")[::2], strict=True):
+            assay = edges.get(f"{end}_layer", edges.get("layer") if kind == "gene" else kind)
+            edges[f"{end}_node"] = names.nodes(assay, edges[end])
+        tables.append(edges)
+    return pd.concat(tables, ignore_index=True)
+
+
+def _gwas_scans(study: Study) -> pd.DataFrame:
+    """A row like those of scans.tsv for each GWAS, from its SNPs that the cohort has."""
+    rows = []
+    for name, gwas in study.gwas.items():
+        z = pd.Series(gwas.z[study.store.markers["column"]])
+        inflation = (z**2).median() / chdtri(1, 0.5)
+        rows.append((name, pd.Series(gwas.samples).median(), z.count(), inflation))
+    return pd.DataFrame(rows, columns=["phenotype", "samples", "snps", "lambda"])
+
+
+def _scores(cohort: Store, scores: list[Path]) -> pd.DataFrame:
     snps, rows = cohort.snps["snp"], []
     for path in scores:
         shard = load(path, Scores)

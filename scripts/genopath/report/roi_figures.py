@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import leaves_list
 
 from genopath.report import charts
 from genopath.report.results import RoiResults
-from genopath.report.words import METHODS, short
+from genopath.report.words import METHODS, short_names
 
 METRICS = {
     "r2": "R² (higher is better)",
@@ -36,14 +36,14 @@ def loci_figure(roi: RoiResults) -> Figure | None:
     z, q = (pairs.pivot(index="snp", columns="roi", values=v).loc[loci] for v in ("z", "q_value"))
     shown = z.columns.isin(z.abs().max().nlargest(DRAWN_ROIS).index)
     z, q = z.loc[:, shown], q.loc[:, shown]
-    rois = [short(name, 36) for name in z.columns]
+    rois = short_names(z.columns, 36)
     figure, (axes,) = charts.panels(1, 1, max(0.28 * len(z), 1), 0.4 + 0.07 * max(map(len, rois)))
     limit = min(z.abs().max().max(), 8)  # One very strong effect must not bleach the rest.
     mesh = axes.pcolormesh(z, cmap="PuOr_r", vmin=-limit, vmax=limit, edgecolor="white", lw=0.5)
     rows, columns = np.nonzero((q <= roi.summary["fdr"]).to_numpy())
     axes.scatter(columns + 0.5, rows + 0.5, 16, "white", edgecolors=charts.INK, linewidths=0.6)
     axes.set_xticks(np.arange(len(rois)) + 0.5, rois, rotation=90, fontsize=9)
-    axes.set_yticks(np.arange(len(z)) + 0.5, [short(snp, 24) for snp in z.index], fontsize=9)
+    axes.set_yticks(np.arange(len(z)) + 0.5, short_names(z.index, 24), fontsize=9)
     axes.invert_yaxis()
     figure.colorbar(mesh, label="z-score", pad=0.02, aspect=8 + len(z))
     return figure
@@ -99,7 +99,7 @@ def accuracy_figure(roi: RoiResults) -> Figure | None:
         if len(table):
             (line,) = axes.plot(table["r2"], table["roi"].map(rows), linestyle="", label=label)
             line.update({"color": charts.BLUE} | look)
-    axes.set_yticks(range(len(rows)), [short(name, 36) for name in rows], fontsize=9)
+    axes.set_yticks(range(len(rows)), short_names(rows, 36), fontsize=9)
     axes.set(xlabel="R² in held-out samples", ylim=(len(rows) - 0.5, -0.5), axisbelow=True)
     axes.grid(axis="y", color=charts.PALE)
     charts.legend_above(figure, axes)
@@ -117,7 +117,7 @@ def weights_figure(roi: RoiResults) -> Figure | None:
     figure, (axes,) = charts.panels(1, 1, max(0.2 * len(table), 1.4), 1.4)
     limit = table.abs().max().max()
     mesh = axes.pcolormesh(table, cmap="PuOr_r", vmin=-limit, vmax=limit, edgecolor="white", lw=0.3)
-    snps, rois = [short(snp, 18) for _, snp in table.columns], [short(n, 36) for n in table.index]
+    snps, rois = short_names((snp for _, snp in table.columns), 18), short_names(table.index, 36)
     axes.set_xticks(np.arange(len(snps)) + 0.5, snps, rotation=90, fontsize=8)
     axes.set_yticks(np.arange(len(rois)) + 0.5, rois, fontsize=9)
     axes.invert_yaxis()
@@ -148,6 +148,6 @@ def dendrogram_figure(roi: RoiResults) -> Figure | None:
     if leaves <= NAMED_LEAVES:
         names = dict(zip(tree["left"], tree["left_snp"], strict=True))
         names |= dict(zip(tree["right"], tree["right_snp"], strict=True))
-        labels = [short(names[leaf], 18) for leaf in order]
+        labels = short_names((names[leaf] for leaf in order), 18)
         axes.set_xticks(range(leaves), labels, rotation=90, fontsize=7)
     return figure

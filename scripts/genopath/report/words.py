@@ -1,6 +1,7 @@
 """Numbers, lists and the results' terms as a reader would write them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -40,9 +41,29 @@ def probability(value: Any) -> str:
     return number(value, ".1e" if pd.notna(value) and value < 0.001 else ".2g")
 
 
+def equation(name: str, value: Any) -> str:
+    """Such as "p = 0.03"."""
+    return f"{name} = {probability(value)}".replace("= <", "<")
+
+
+def share(value: Any) -> str:
+    """A share of variance, which in a GWAS can be tiny."""
+    return number(value, ".1%" if value >= 0.01 else ".2%" if value >= 0.001 else ".3%")
+
+
+def estimate(effect: Any, error: Any) -> str:
+    """With two decimals, or up to four where a small error needs them."""
+    if pd.isna(effect):
+        return MISSING
+    decimals = 2 + (error < 0.01) + (error < 0.001)
+    return f"{number(effect, f'+.{decimals}f')} ± {number(error, f'.{decimals}f')}"
+
+
 def certainty(value: Any) -> str:
     """A causal probability, which never reads as 0 or 1."""
-    return "> 0.99" if value > 0.99 else "< 0.01" if value < 0.01 else number(value, ".2f")
+    return (
+        ">\u00a00.99" if value > 0.99 else "<\u00a00.01" if value < 0.01 else number(value, ".2f")
+    )
 
 
 def count(size: float, noun: str, plural: str | None = None) -> str:
@@ -92,3 +113,10 @@ def short(name: str, most: int = 28) -> str:
     """A name that fits in a figure. SVG cannot hold control characters, so they are replaced."""
     name = "".join(character if character.isprintable() else "�" for character in name)
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+
+
+def short_names(names: Iterable[str], most: int = 28) -> list[str]:
+    """Each of `names` cut short, but for those that would then look alike."""
+    cuts = [(name, short(name, most)) for name in names]
+    uses = Counter(cut for _, cut in set(cuts))
+    return [cut if uses[cut] == 1 else short(name, len(name)) for name, cut in cuts]

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import numpy as np
+
+from genopath.data.assay import Gwas
 from genopath.data.store import Store
 from genopath.files import atomic
 from genopath.network.study import Study
@@ -18,18 +21,23 @@ def main(
     network_cohort: Path | None = None,
     adjusted: Path | None = None,
     scores: list[Path] = [],  # noqa: B006 (never changed)
+    gwas: list[Path] = [],  # noqa: B006
     roi_cohort: Path | None = None,
 ) -> None:
-    """Report on each analysis whose cohort is given. `scores` are the SNP → phenotype shards'."""
+    """Report on each analysis whose cohort is given. `scores` are the SNP → phenotype shards'.
+
+    `gwas` has the tests of each of the store's, in its order.
+    """
     network = roi = None
     if network_cohort and adjusted:
-        study = Study(Store(network_cohort), adjusted)
+        store, tests = Store(network_cohort), [Gwas(*np.load(path)) for path in gwas]
+        study = Study(store, adjusted, gwas=dict(zip(store.gwas, tests, strict=True)))
         network = NetworkResults.read(results, study, scores, settings["network"])
     if roi_cohort:
         roi = RoiResults.read(results / "roi", Store(roi_cohort))
     with atomic(figures) as folder:
         folder.mkdir()
-        page = render(network, roi, settings, draw_figures(network, roi, folder))
+        page = render(network, roi, settings, draw_figures(network, roi, folder), results.name)
     with atomic(out) as partial:
         partial.write_text(page, encoding="utf-8")
 

@@ -42,7 +42,7 @@ def steps_of(config: Config, sizes: Sizes) -> list[Step]:
     """The steps that `config` asks for, each after those that it depends on."""
     by_analysis = {"network": _network, "roi": _roi}
     steps = [step for name in analyses(config) for step in by_analysis[name](config, sizes)]
-    report = _settings(config, "seed", "filters", "network", "roi")
+    report = _settings(config, "seed", "filters", "keep_samples", "network", "roi")
     earlier = [step.name for step in steps]
     return [
         *steps,
