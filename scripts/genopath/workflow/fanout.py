@@ -61,7 +61,7 @@ def splits(config: Config, sizes: Sizes) -> dict[Link, Split]:
 
 def _fit_seconds(feature_bytes: int, config: Config) -> float:
     slower = 3 if config["network"]["penalty"] == "group_lasso" else 1
-    return slower * (5e-4 + 1e-11 * feature_bytes)
+    return slower * (5e-4 + 6e-12 * feature_bytes)
 
 
 def _split(
