@@ -15,7 +15,7 @@ from genopath.config import Config, layer_stages
 from genopath.config_tables import input_settings, layer_list
 from genopath.network.links import PHENOTYPE, Link, candidate_layers, downstream
 from genopath.stats.stability.settings import FitSettings
-from genopath.workflow.costs import Cost
+from genopath.workflow.costs import MOST_THREADS, Cost
 from genopath.workflow.fanout import JOB_SECONDS, Split, splits
 from genopath.workflow.inputs import analyses
 from genopath.workflow.sizes import Sizes
@@ -61,6 +61,7 @@ def _prepare(config: Config, sizes: Sizes, analysis: str) -> Step:
 def _network(config: Config, sizes: Sizes) -> Iterator[Step]:
     genotypes, expression, snps = sizes.genotypes / 1e6, sizes.expression / 1e6, sizes.snps / 1e6
     by_link, tables = splits(config, sizes), _tables(sizes)
+    ancestry = 12e-6 * sizes.samples * min(sizes.snps, 20_000)  # its SNPs are held as floats
     yield _prepare(config, sizes, "network")
     yield Step(
         "adjust",
@@ -68,7 +69,7 @@ def _network(config: Config, sizes: Sizes) -> Iterator[Step]:
         _network_settings(config, _AFTER_FITS | {"alpha", "subsamples", "permutations"}),
         Cost(
             0.01 * genotypes + expression + sizes.samples / 400 + (sizes.samples / 3000) ** 2,
-            _study_mb(sizes) + 25 * expression + 400 * snps + 0.25 * sizes.samples,
+            _study_mb(sizes) + 25 * expression + 400 * snps + ancestry,
         ),
     )
     yield Step(
@@ -156,6 +157,7 @@ def _link(config: Config, sizes: Sizes, link: Link, split: Split, scores: list[s
     """Tuning is a job of its own only where several fit jobs share it."""
     outputs = split.outputs / split.shards
     study = _study_mb(sizes) + 32 * outputs * sizes.samples / 1e6
+    solver = study + MOST_THREADS * min(0.02 * sizes.samples, 200)  # each thread's residuals
     selections = 0.001 * split.fits / split.shards
     tuning, fitting = split.tune_seconds / split.shards, split.fit_seconds / split.shards
     cutoff = "fdr" if config["network"]["preset"] == "default" else "threshold"
@@ -164,13 +166,13 @@ def _link(config: Config, sizes: Sizes, link: Link, split: Split, scores: list[s
     options |= _network_settings(config, unused, "seed")
     steps, after = [], ["adjust", "kept_fits", *scores]
     if split.parts > 1:
-        steps = [Step(f"tune/{link.name}", after, options, Cost(tuning, study), split.shards)]
+        steps = [Step(f"tune/{link.name}", after, options, Cost(tuning, solver), split.shards)]
         after, tuning = [steps[0].name], 0
     fit = Step(
         f"fit/{link.name}",
         after,
         options | {"parts": split.parts},
-        Cost(tuning + fitting / split.parts, study + selections / split.parts),
+        Cost(tuning + fitting / split.parts, solver + selections / split.parts),
         split.shards * split.parts,
     )
     options = {"link": link.name} | _network_settings(config, _AFTER_FITS - {"locus_r2"}, "seed")
@@ -257,8 +259,10 @@ def _roi(config: Config, sizes: Sizes) -> Iterator[Step]:
 
 
 def _study_mb(sizes: Sizes) -> float:
-    kinship = 60 * min(sizes.samples, 4000) ** 2  # if it is dense, which only `adjust` finds out
-    return (1.7 * sizes.genotypes + 8 * sizes.expression + kinship) / 1e6
+    # Up to 4,000 samples the kinship may be dense, which only `adjust` finds out.
+    kinship = 60 * sizes.samples**2 * (sizes.samples <= 4000)
+    genotypes = min(1.7 * sizes.genotypes, 4e8)  # Jobs release the pages that they have read.
+    return (genotypes + 8 * sizes.expression + kinship) / 1e6
 
 
 def _tables(sizes: Sizes) -> Cost:
