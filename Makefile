@@ -10,7 +10,7 @@ example: $(VENV)/.installed
 	@printf '\nPlanted:\n'
 	@expand -t 12 results/example-cohort/truth_paths.tsv
 	@printf '\nFound, best first:\n'
-	@head -n 16 results/example/paths.tsv | cut -f 1,2,6-10 | expand -t 6,18,30,42,50,64
+	@head -n 16 results/example/paths.tsv | cut -f 1,2,6-10 | expand -t 6,18,30,42,52,66
 	@printf '\nReport: results/example/report.html\n'
 
 test: $(VENV)/.installed

@@ -61,7 +61,7 @@ def test_make_example_prints_the_planted_paths(example):
     loci = read_table(folder / "results/example/loci.tsv")
     planted = read_table(folder / "results/example-cohort/truth_paths.tsv").dropna()
     assert len(planted) == 4
-    for snp, gene, phenotype in planted.itertuples(index=False):
+    for snp, gene, phenotype in planted[["snp", "gene", "phenotype"]].itertuples(index=False):
         leads = loci["lead"][(loci["snp"] == snp) & (loci["target"] == gene)]
         assert any(row[1:4] == [lead, gene, phenotype] for row in found for lead in leads)
     assert (folder / output.split("Report: ")[-1].splitlines()[0]).exists()
