@@ -205,7 +205,7 @@ def _summary(runs: pd.DataFrame) -> pd.Series:
 
 
 def main() -> None:
-    args = study_parser(__doc__, "mixed_model", replicates=20).parse_args()
+    args = study_parser(__doc__, "mixed_model", replicates=10).parse_args()
     real = run_replicates(agreement, [(trait,) for trait in REAL_TRAITS], args)
     runs = [
         run_replicates(in_mice, [("mice", args.replicates)], args),

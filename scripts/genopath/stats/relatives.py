@@ -76,7 +76,7 @@ class Relatives:
         def deviance(heritability: float) -> float:
             variances = 1 + heritability * (self.values - 1)
             # The last pivot is the length of the residual, and the others give det(C R⁻¹ Cᵀ).
-            pivots = np.linalg.qr((rows / np.sqrt(variances)).T, "r").diagonal()
+            pivots = np.diagonal(np.linalg.qr((rows / np.sqrt(variances)).T, "r"))
             logs = np.log(pivots**2 + 1e-300)
             return np.log(variances).sum() + logs[:-1].sum() + (len(values) - len(terms)) * logs[-1]
 
