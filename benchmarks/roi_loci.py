@@ -1,6 +1,6 @@
 """The ROI analysis's loci against a scan per region and a MANOVA scan, on real LD.
 
-    python -m benchmarks.roi_loci [--replicates 40] [--first 0] [--scenarios spread single ...]
+    python -m benchmarks.roi_loci [--replicates 24] [--first 0] [--scenarios spread single ...]
 
 Each replicate has 427 people, 400 adjacent SNPs from each of HLC's 22 autosomes, 24 regions
 correlated at 0.25, and 10 planted loci. The scans adjust for the same ancestry axes, and their SNPs
@@ -204,7 +204,7 @@ def summary(records: pd.DataFrame) -> pd.DataFrame:
 
 
 def main() -> None:
-    parser = study_parser(__doc__, "roi_loci", replicates=40)
+    parser = study_parser(__doc__, "roi_loci", replicates=24)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument(
         "--scenarios", nargs="+", choices=ROI_SCENARIOS, default=list(ROI_SCENARIOS)

@@ -108,9 +108,8 @@ def _chi2(dosages: np.ndarray, response: Response) -> np.ndarray:
     explained = np.square(dosages @ response.null_model.basis.T.astype(np.float32)).sum(axis=1)
     lengths = np.einsum("ij,ij->i", dosages, dosages) - explained
     products = (response.values.reshape(-1, n) @ dosages.T).reshape(copies, tasks, -1)
-    return np.einsum("ijk,ijk->ik", products, products) / np.where(
-        lengths > 1e-4 * n, lengths, np.inf
-    )
+    lengths[lengths < 1e-4 * n] = np.inf
+    return np.einsum("ijk,ijk->ik", products, products) / lengths
 
 
 def _select(
@@ -149,6 +148,5 @@ def _merged(data: RoiData, leads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _leads(data: RoiData, snps: np.ndarray) -> np.ndarray:
     """For each of `snps`, best first, the position of the one that leads its locus."""
-    return clump(
-        mapped.take(data.genotypes, snps), data.chromosomes[snps], np.arange(len(snps)), LOCUS_R2
-    )
+    codes = mapped.take(data.genotypes, snps)
+    return clump(codes, data.chromosomes[snps], np.arange(len(snps)), LOCUS_R2)
