@@ -8,9 +8,11 @@ PIP_OPTIONS ?=
 example: $(VENV)/.installed
 	$(BIN)/snakemake --cores all --quiet rules
 	@printf '\nPlanted:\n'
-	@expand -t 12 results/example-cohort/truth_paths.tsv
-	@printf '\nFound, best first:\n'
-	@head -n 16 results/example/paths.tsv | cut -f 1,2,6-10 | expand -t 6,18,30,42,52,66
+	@cut -f 1-3 results/example-cohort/truth_paths.tsv | expand -t 12
+	@printf '\nCauses, likeliest first:\n'
+	@head -n 7 results/example/causes.tsv | cut -f 1,3-5,9 | expand -t 13
+	@printf '\nPaths:\n'
+	@head -n 16 results/example/paths.tsv | cut -f 1,2,6-10 | expand -t 6,18,30,42,53,66
 	@printf '\nReport: results/example/report.html\n'
 
 test: $(VENV)/.installed
