@@ -57,7 +57,7 @@ def example(tmp_path_factory):
 
 def test_make_example_prints_the_planted_paths(example):
     folder, output = example
-    found = [line.split() for line in output.split("Found, best first:")[1].splitlines()]
+    found = [line.split() for line in output.split("Paths:")[1].splitlines()]
     loci = read_table(folder / "results/example/loci.tsv")
     planted = read_table(folder / "results/example-cohort/truth_paths.tsv").dropna()
     assert len(planted) == 4

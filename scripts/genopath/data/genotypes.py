@@ -9,7 +9,7 @@ import pandas as pd
 
 from genopath.data import encode
 from genopath.data.findings import Findings
-from genopath.data.identity import CommonSnps
+from genopath.data.identity import CheckedSnps
 from genopath.errors import UserError
 from genopath.formats.chromosomes import chromosome_ranks
 from genopath.formats.genotypes import Genotypes
@@ -27,7 +27,7 @@ def store_genotypes(
     filters: dict[str, float],
     out: Path | None,
     findings: Findings,
-) -> tuple[pd.DataFrame, CommonSnps]:
+) -> tuple[pd.DataFrame, CheckedSnps]:
     """Write the codes of the samples at `columns` to `out`, if given.
 
     Returns the markers, and the SNPs that are set aside to check the samples' identity.
@@ -84,7 +84,7 @@ class _Aside:
                 self._codes[group[row]] = kept = {key: kept[key] for key in sorted(kept)[:most]}
                 self._limits[group[row]] = max(kept)
 
-    def snps(self, rows: np.ndarray) -> CommonSnps:
+    def snps(self, rows: np.ndarray) -> CheckedSnps:
         """Those among the input's `rows`, in that order."""
         pairs = zip(self._codes, _ASIDE, strict=True)
         codes = {key: kept[key] for kept, most in pairs for key in sorted(kept)[:most]}
@@ -92,7 +92,7 @@ class _Aside:
         rows = rows[np.isin(keys[rows], np.array(list(codes), np.uint64))]
         chosen = np.array([codes[key] for key in keys[rows].tolist()], np.uint8)
         chosen = chosen.reshape(len(rows), self._width)
-        return CommonSnps(chosen, self._chrom.iloc[rows].reset_index(drop=True))
+        return CheckedSnps(chosen, self._chrom.iloc[rows].reset_index(drop=True))
 
 
 def _encode(

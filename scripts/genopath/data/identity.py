@@ -19,7 +19,7 @@ from genopath.formats.names import plain
 _MALE = {"m": 1, "male": 1, "man": 1, "f": 0, "female": 0, "woman": 0}
 
 
-class CommonSnps(NamedTuple):
+class CheckedSnps(NamedTuple):
     """Some common SNPs in genome order: their codes by genotyped samples, and chromosomes."""
 
     codes: np.ndarray
@@ -40,7 +40,7 @@ def recorded_sexes(inputs: Inputs, samples: list[str]) -> dict[str, pd.Series]:
 
 
 def suspect_genotypes(
-    snps: CommonSnps, samples: list[str], sexes: dict[str, pd.Series]
+    snps: CheckedSnps, samples: list[str], sexes: dict[str, pd.Series]
 ) -> list[Suspect]:
     """Samples of the wrong sex, and duplicates. `samples` starts with the genotyped ones."""
     rows = [
@@ -58,7 +58,7 @@ def suspect_genotypes(
     return sorted(rows)
 
 
-def _wrong_sex(snps: CommonSnps, sexes: dict[str, pd.Series]) -> dict[int, str]:
+def _wrong_sex(snps: CheckedSnps, sexes: dict[str, pd.Series]) -> dict[int, str]:
     if not sexes:
         return {}
     inferred, found = infer_sex(snps.codes, snps.chrom), {}

@@ -9,7 +9,7 @@ import pandas as pd
 from genopath.errors import UserError
 from genopath.formats.chromosomes import read_positions, tidy_chromosomes
 from genopath.formats.grids import (
-    Columns,
+    ColumnRoles,
     Declared,
     Grid,
     label_columns,
@@ -105,7 +105,7 @@ def _read_gct(path: Path, version: str, missing_values: tuple[str, ...]) -> Grid
         symbol = {"symbol": leading.index("description")}
     values = np.arange(1 + meta_columns, len(table.header))
     grid = read_numbers(
-        table, Columns({**symbol, "id": 0}, values), np.float32, f"GCT {version}", False
+        table, ColumnRoles({**symbol, "id": 0}, values), np.float32, f"GCT {version}", False
     )
     if grid.values.shape != (n_rows, n_samples):
         raise UserError(
@@ -133,5 +133,5 @@ def _read_geo(path: Path, missing_values: tuple[str, ...]) -> Grid:
             "Use the table of counts among the series' supplementary files."
         )
     table = open_table(path, missing_values, skip=marks["begin"])
-    columns = Columns({"id": 0}, np.arange(1, len(table.header)))
+    columns = ColumnRoles({"id": 0}, np.arange(1, len(table.header)))
     return read_numbers(table, columns, np.float32, "GEO series matrix", False)

@@ -23,7 +23,7 @@ _LEADING = 10
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnRoles:
     """What each column of a table is for. `labels` has "id", and annotation such as "chrom"."""
 
     labels: dict[str, int]
@@ -236,7 +236,7 @@ def other_columns(table: Table, labels: dict[str, int]) -> list[int]:
     return [i for i, name in enumerate(table.header) if name and i not in taken]
 
 
-def numeric_columns(table: Table, labels: dict[str, int]) -> Columns:
+def numeric_columns(table: Table, labels: dict[str, int]) -> ColumnRoles:
     """Take every other column for values, except those at either end that hold only words."""
     others = np.array(other_columns(table, labels), dtype=int)
     words = [i for i in _edges(others) if holds_words(table, i)]
@@ -246,7 +246,7 @@ def numeric_columns(table: Table, labels: dict[str, int]) -> Columns:
             f"{table.path} has no columns of numbers, only text{found}.\n"
             "Check that it is the right file, and that its values are written as numbers."
         )
-    return Columns(labels, np.setdiff1d(others, words), [table.header[i] for i in words])
+    return ColumnRoles(labels, np.setdiff1d(others, words), [table.header[i] for i in words])
 
 
 def holds_words(table: Table, column: int) -> bool:
@@ -255,7 +255,7 @@ def holds_words(table: Table, column: int) -> bool:
 
 
 def labelled_blocks(
-    table: Table, columns: Columns, limit: str
+    table: Table, columns: ColumnRoles, limit: str
 ) -> Iterator[tuple[pa.RecordBatch, Block]]:
     """Each block with its rows' labels, up to the `limit` on rows and columns."""
     check_limit(table.path, len(columns.values), limit)
@@ -264,7 +264,7 @@ def labelled_blocks(
 
 
 def axes_of(
-    table: Table, columns: Columns, labels: list[pa.RecordBatch], samples_in_rows: bool | None
+    table: Table, columns: ColumnRoles, labels: list[pa.RecordBatch], samples_in_rows: bool | None
 ) -> Axes:
     rows = with_sample_ids(table.frame(labels))
     if (unnamed := rows["id"] == "").any():
@@ -281,7 +281,7 @@ def axes_of(
 
 def read_numbers(
     table: Table,
-    columns: Columns,
+    columns: ColumnRoles,
     dtype: type[np.floating],
     form: str | None = None,
     samples_in_rows: bool | None = None,

@@ -6,7 +6,7 @@ import numpy as np
 
 from genopath.errors import UserError
 from genopath.formats.chromosomes import read_positions, tidy_chromosomes
-from genopath.formats.grids import Columns, Declared, Grid, features_by_samples, read_numbers
+from genopath.formats.grids import ColumnRoles, Declared, Grid, features_by_samples, read_numbers
 from genopath.formats.names import find_columns, plain
 from genopath.formats.tables import Table
 
@@ -43,7 +43,7 @@ def read_illumina(table: Table) -> Grid | None:
         )
     aliases = ["pos" if plain(name) in ("mapinfo", "cpgcoordinate") else name for name in header]
     labels = find_columns(aliases, "symbol", "chrom", "pos") | {"id": 0}
-    grid = read_numbers(table, Columns(labels, np.r_[values, tests]), np.float32, None, False)
+    grid = read_numbers(table, ColumnRoles(labels, np.r_[values, tests]), np.float32, None, False)
     levels, p_values = np.split(grid.values, [len(values)], axis=1)
     form = "Illumina array"
     # In an expression array, a probe that is not detected has a low value, not a wrong one.

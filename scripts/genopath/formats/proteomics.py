@@ -10,7 +10,7 @@ import pandas as pd
 
 from genopath.errors import UserError
 from genopath.formats.grids import (
-    Columns,
+    ColumnRoles,
     Declared,
     Grid,
     features_by_samples,
@@ -43,7 +43,7 @@ def read_maxquant(table: Table) -> Grid | None:
     labels |= {"id": ids[0]} | (
         {"symbol": names.index("genenames")} if "genenames" in names else {}
     )
-    grid = read_numbers(table, Columns(labels, np.array(values)), np.float32, None, False)
+    grid = read_numbers(table, ColumnRoles(labels, np.array(values)), np.float32, None, False)
     rows, written = grid.axes.rows, grid.axes.columns
     flagged = rows.filter(_FLAGS).eq("+").any(axis=1) | rows["id"].str.match("REV__|CON__")
     proteins = rows[~flagged].filter(["id", "symbol"])
@@ -87,7 +87,9 @@ def read_adat(path: Path, missing_values: tuple[str, ...]) -> Grid:
     table = open_table(
         path, missing_values, skip=skip, header=[*leading, "", *names], separator="\t"
     )
-    columns = Columns({"id": leading.index("SampleId")}, len(leading) + 1 + np.arange(len(names)))
+    columns = ColumnRoles(
+        {"id": leading.index("SampleId")}, len(leading) + 1 + np.arange(len(names))
+    )
     grid = read_numbers(table, replace(columns, ignored=leading), np.float32, None, True)
     features = aptamers.filter(["EntrezGeneSymbol"]).rename(columns=lambda _: "symbol")
     is_protein = aptamers.assign(Type=aptamers.get("Type", "Protein"))["Type"].eq("Protein")
@@ -110,6 +112,6 @@ def read_somascan_table(table: Table) -> Grid | None:
         return None
     sample = find_columns(header, "sample").get("sample", label_columns(table)["id"])
     others = [name for i, name in enumerate(header) if name and not is_aptamer[i] and i != sample]
-    columns = Columns({"id": sample}, np.flatnonzero(is_aptamer), others)
+    columns = ColumnRoles({"id": sample}, np.flatnonzero(is_aptamer), others)
     grid = read_numbers(table, columns, np.float32, f"SomaScan {table.form}", True)
     return replace(grid, declared=Declared(counts=False))

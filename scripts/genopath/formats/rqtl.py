@@ -10,7 +10,7 @@ from itertools import chain, islice
 import numpy as np
 import pandas as pd
 
-from genopath.formats.grids import Columns, holds_words
+from genopath.formats.grids import ColumnRoles, holds_words
 from genopath.formats.names import names_ids
 from genopath.formats.tables import Table
 
@@ -21,8 +21,8 @@ class CrossTable:
 
     table: Table
     markers: pd.DataFrame
-    phenotypes: Columns
-    genotypes: Columns
+    phenotypes: ColumnRoles
+    genotypes: ColumnRoles
 
 
 def as_cross(table: Table) -> CrossTable | None:
@@ -54,7 +54,7 @@ def as_cross(table: Table) -> CrossTable | None:
     phenotypes = np.setdiff1d(np.arange(first), list(labels.values()))
     genotypes = np.arange(first, len(table.header))
     return CrossTable(
-        table, markers[first:], Columns(labels, phenotypes), Columns(labels, genotypes)
+        table, markers[first:], ColumnRoles(labels, phenotypes), ColumnRoles(labels, genotypes)
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from genopath.formats import grids
 from genopath.formats.bimbam import open_bimbam_traits
 from genopath.formats.cells import MISSING, is_meant_as_number
-from genopath.formats.grids import Columns, Declared, Grid
+from genopath.formats.grids import ColumnRoles, Declared, Grid
 from genopath.formats.names import names_ids, plain
 from genopath.formats.pedigrees import PEDIGREES, open_pedigree
 from genopath.formats.rqtl import as_cross
@@ -34,7 +34,7 @@ def read_traits(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
     elif first_line(path).startswith(TASSEL_TAGS):
         table, declared = open_tassel(path, missing_values)
     elif bimbam := open_bimbam_traits(path, missing_values):
-        return _read_text(bimbam, Columns({}, np.arange(len(bimbam.header))), "BIMBAM")
+        return _read_text(bimbam, ColumnRoles({}, np.arange(len(bimbam.header))), "BIMBAM")
     elif cross := as_cross(table := open_table(path, missing_values)):
         return _read_text(cross.table, cross.phenotypes, "R/qtl csv")
     elif _is_headless_plink(table):
@@ -47,7 +47,7 @@ def read_traits(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
         for i in grids.other_columns(table, labels)
         if not (is_plink and plain(table.header[i]) in _BOOKKEEPING)
     ]
-    columns = Columns(labels | source_column(table), np.array(values, dtype=int))
+    columns = ColumnRoles(labels | source_column(table), np.array(values, dtype=int))
     grid = replace(_read_text(table, columns, PLINK if is_plink else None), declared=declared)
     if is_plink:  # NONE is PLINK 2's missing category.
         return replace(
@@ -56,7 +56,7 @@ def read_traits(path: Path, missing_values: tuple[str, ...] = ()) -> Grid:
     return grid
 
 
-def _read_text(table: Table, columns: Columns, form: str | None) -> Grid:
+def _read_text(table: Table, columns: ColumnRoles, form: str | None) -> Grid:
     """A table of a named `form` has its samples in rows."""
     batches, cells = [], []
     for batch, block in grids.labelled_blocks(table, columns, "samples"):

@@ -11,7 +11,7 @@ import pandas as pd
 from genopath.seeds import generator
 from genopath.simulate.cohort import EDGE_COLUMNS, Simulation
 from genopath.simulate.design import Design
-from genopath.simulate.genotypes import Genotypes, choose_causal_snps, numbered, standardise
+from genopath.simulate.genotypes import GenotypeStream, choose_causal_snps, numbered, standardise
 
 BLOCK_GENES = 256
 
@@ -65,7 +65,7 @@ class _Planter:
 
 
 def plant(
-    genotypes: Genotypes, design: Design, seed: int, background: Background | None = None
+    genotypes: GenotypeStream, design: Design, seed: int, background: Background | None = None
 ) -> Simulation:
     """A cohort on `genotypes`. Unless another is given, the background is age and sex."""
     rng = generator(seed, "simulate", "effects")
@@ -129,7 +129,7 @@ def _age_and_sex(n_samples: int, rng: np.random.Generator) -> Background:
 
 
 def _causal_snps(
-    genotypes: Genotypes, design: Design, rng: np.random.Generator
+    genotypes: GenotypeStream, design: Design, rng: np.random.Generator
 ) -> Iterator[_Variable]:
     count = (
         design.regulated_genes * design.snps_per_gene

@@ -13,7 +13,7 @@ from genopath.errors import UserError
 from genopath.files import sha256
 from genopath.formats.results import write_table
 from genopath.formats.writers import write_expression, write_plink, write_sample_table
-from genopath.simulate.genotypes import Genotypes
+from genopath.simulate.genotypes import GenotypeStream
 
 CONFIG = "cohort.yaml"
 LEDGER = ".simulated.sha256"
@@ -24,7 +24,7 @@ EDGE_COLUMNS = ["layer", "source", "target", "effect"]
 class Simulation:
     """Phenotypes, covariates and ROIs are indexed by sample. An empty table is not written."""
 
-    genotypes: Genotypes
+    genotypes: GenotypeStream
     expression: Callable[[], Iterator[pd.DataFrame]]  # blocks of genes by samples
     genes: pd.DataFrame
     phenotypes: pd.DataFrame

@@ -16,7 +16,7 @@ MEAN_LD_BLOCK_SNPS = 15
 COMMON_MAF = 0.15
 
 
-class Genotypes(Protocol):
+class GenotypeStream(Protocol):
     """What `formats.genotypes.open_genotypes` returns, and what is made up here."""
 
     @property
@@ -108,7 +108,7 @@ class MadeUpGenotypes:
 
 
 def choose_causal_snps(
-    genotypes: Genotypes, count: int, rng: np.random.Generator
+    genotypes: GenotypeStream, count: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Rows of `count` SNPs in random order, and their standardised dosages, in one pass.
 

@@ -16,7 +16,7 @@ from genopath.config_tables import input_settings, layer_list
 from genopath.network.links import PHENOTYPE, Link, candidate_layers, downstream
 from genopath.stats.stability.settings import FitSettings
 from genopath.workflow.costs import MOST_THREADS, Cost
-from genopath.workflow.fanout import JOB_SECONDS, Split, splits
+from genopath.workflow.fanout import JOB_SECONDS, Fanout, splits
 from genopath.workflow.inputs import analyses
 from genopath.workflow.sizes import Sizes
 
@@ -153,7 +153,7 @@ def _gwas(entry: Config, sizes: Sizes) -> Step:
     return Step(f"gwas/{entry['name']}", ["adjust"], {"entry": entry}, cost)
 
 
-def _link(config: Config, sizes: Sizes, link: Link, split: Split, scores: list[str]) -> list[Step]:
+def _link(config: Config, sizes: Sizes, link: Link, split: Fanout, scores: list[str]) -> list[Step]:
     """Tuning is a job of its own only where several fit jobs share it."""
     outputs = split.outputs / split.shards
     study = _study_mb(sizes) + 32 * outputs * sizes.samples / 1e6

@@ -23,7 +23,7 @@ _GENES_PER_PHENOTYPE = 10  # a guess at how many reach it
 
 
 @dataclass(frozen=True)
-class Split:
+class Fanout:
     """A link's targets are dealt among shards, and each shard's subsamples among parts."""
 
     targets: int
@@ -35,7 +35,7 @@ class Split:
     parts: int
 
 
-def splits(config: Config, sizes: Sizes) -> dict[Link, Split]:
+def splits(config: Config, sizes: Sizes) -> dict[Link, Fanout]:
     """The links that `config` asks for, from the phenotypes backwards."""
     if "network" not in analyses(config):
         return {}
@@ -71,7 +71,7 @@ def _split(
     nulls: int,
     each_fit: float,
     shards: str | int,
-) -> Split:
+) -> Fanout:
     subsamples, parts = FitSettings.of(config).subsamples, config["fanout"]["subsample_shards"]
     fits = settings.fits(targets, nulls)
     to_tune = settings.subsamples * 2 / 3 if settings.calibrated else _FITS_TO_TUNE
@@ -84,10 +84,10 @@ def _split(
         parts = (
             subsamples if parts == "each" else min(subsamples, math.ceil(fitting / shards / job))
         )
-    return Split(targets, targets + nulls, fits, tuning, fitting, shards, parts)
+    return Fanout(targets, targets + nulls, fits, tuning, fitting, shards, parts)
 
 
-def _refuse_too_many(found: dict[Link, Split]) -> None:
+def _refuse_too_many(found: dict[Link, Fanout]) -> None:
     jobs = sum(split.shards * (split.parts + 2) for split in found.values())
     if jobs > MOST_JOBS:
         seconds = sum(split.fit_seconds for split in found.values())

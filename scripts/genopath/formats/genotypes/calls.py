@@ -15,7 +15,7 @@ from genopath.formats.cells import MISSING, is_meant_as_number
 from genopath.formats.genotypes.letters import NO_CALL, Coding, infer_coding, is_call
 from genopath.formats.genotypes.source import SLACK, Source
 from genopath.formats.genotypes.spill import Spill
-from genopath.formats.grids import Axes, Columns
+from genopath.formats.grids import Axes, ColumnRoles
 from genopath.formats.names import examples
 from genopath.formats.tables import Block, Table
 
@@ -63,7 +63,7 @@ def holds_letters(table: Table, columns: np.ndarray | list[int]) -> bool:
     return sum(map(is_call, cells)) > sum(map(is_meant_as_number, cells))
 
 
-def read_calls(table: Table, columns: Columns, samples_in_rows: bool | None) -> Calls:
+def read_calls(table: Table, columns: ColumnRoles, samples_in_rows: bool | None) -> Calls:
     """Dosages, or letters in whichever coding they fit."""
     if not holds_letters(table, columns.values):
         return _read_dosages(table, columns, samples_in_rows)
@@ -88,7 +88,7 @@ def read_calls(table: Table, columns: Columns, samples_in_rows: bool | None) -> 
 
 def read_text(
     table: Table,
-    columns: Columns,
+    columns: ColumnRoles,
     samples_in_rows: bool | None,
     text: Callable[[Block], pa.Array] | None = None,
 ) -> Calls:
@@ -153,7 +153,7 @@ def _count(
         first += len(block)
 
 
-def _read_dosages(table: Table, columns: Columns, samples_in_rows: bool | None) -> Calls:
+def _read_dosages(table: Table, columns: ColumnRoles, samples_in_rows: bool | None) -> Calls:
     spill, labels = Spill(len(columns.values)), []
     has_minus_one = exceeds_one = False
     for batch, block in grids.labelled_blocks(table, columns, "variants"):
@@ -173,7 +173,7 @@ def _read_dosages(table: Table, columns: Columns, samples_in_rows: bool | None) 
     return Calls(grids.axes_of(table, columns, labels, samples_in_rows), spill, [])
 
 
-def _check_range(dosages: np.ndarray, block: Block, columns: Columns) -> None:
+def _check_range(dosages: np.ndarray, block: Block, columns: ColumnRoles) -> None:
     if (outside := np.abs(dosages - 1) > 1 + SLACK).any():
         row, column = np.argwhere(outside)[0]
         where, cell = block.locate(row, columns.values[column])

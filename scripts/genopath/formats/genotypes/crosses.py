@@ -16,7 +16,7 @@ from genopath.formats.genotypes.calls import read_calls, read_text, with_coding
 from genopath.formats.genotypes.letters import Coding, cross_coding
 from genopath.formats.genotypes.maps import map_columns, with_positions
 from genopath.formats.genotypes.source import Source
-from genopath.formats.grids import Columns
+from genopath.formats.grids import ColumnRoles
 from genopath.formats.names import examples
 from genopath.formats.rqtl import CrossTable
 from genopath.formats.tables import open_table
@@ -44,7 +44,7 @@ def open_rqtl2(path: Path, missing_values: tuple[str, ...]) -> list[Source]:
     sources = []
     for file in control.files("geno"):
         table = open_table(file)
-        calls = read_text(table, Columns({"id": 0}, np.arange(1, len(table.header))), in_rows)
+        calls = read_text(table, ColumnRoles({"id": 0}, np.arange(1, len(table.header))), in_rows)
         snps = calls.axes.columns if in_rows else calls.axes.ids
         variants = markers.reindex(snps).rename_axis("snp").reset_index()
         if len(markers) and variants["chrom"].isna().all():
@@ -112,7 +112,7 @@ def open_genenetwork(path: Path) -> Source:
     labels["id"] = labels.pop("snp")
     # Some files have further maps, such as Mb_mm9, which are no strains.
     strains = [i for i in grids.other_columns(table, labels) if table.header[i][:3] not in _MAPS]
-    calls = read_text(table, Columns(labels, np.array(strains, dtype=int)), False)
+    calls = read_text(table, ColumnRoles(labels, np.array(strains, dtype=int)), False)
     parents = declared["mat"], declared["pat"]
     calls = with_coding(calls, cross_coding(parents, declared["het"], parents), {declared["unk"]})
     variants = with_positions(calls.axes.rows.rename(columns={"id": "snp"}), table)

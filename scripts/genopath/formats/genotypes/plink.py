@@ -18,7 +18,7 @@ from genopath.formats.companions import companions
 from genopath.formats.genotypes.calls import read_text, with_coding
 from genopath.formats.genotypes.maps import read_plink_map
 from genopath.formats.genotypes.source import VARIANT_TYPES, Source, block_ranges
-from genopath.formats.grids import Columns
+from genopath.formats.grids import ColumnRoles
 from genopath.formats.limits import check_limit
 from genopath.formats.pedigrees import read_pedigree, read_sexes
 from genopath.formats.tables import Block, open_table
@@ -144,7 +144,7 @@ def open_ped(path: Path) -> Source:
             return pc.replace_substring_regex(block.text(first), "^(.)", r"\1 ")
         return pc.binary_join_element_wise(block.text(first), block.text(first + 1), " ")
 
-    calls = read_text(table, Columns({"family": 0, "id": 1, "sex": 4}, first), True, text)
+    calls = read_text(table, ColumnRoles({"family": 0, "id": 1, "sex": 4}, first), True, text)
     pairs = {call: call.partition(" ")[::2] for call in calls.written}
     coding = {call: pair for call, pair in pairs.items() if _NO_ALLELE.isdisjoint(pair)}
     return with_coding(calls, coding, {"0 0"}).source("PLINK .ped", variants, True)

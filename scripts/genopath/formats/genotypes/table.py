@@ -17,7 +17,7 @@ from genopath.formats.genotypes.crosses import open_rqtl
 from genopath.formats.genotypes.letters import NO_CALL, is_call
 from genopath.formats.genotypes.maps import map_columns, with_positions
 from genopath.formats.genotypes.source import SLACK, Source
-from genopath.formats.grids import Axes, Columns
+from genopath.formats.grids import Axes, ColumnRoles
 from genopath.formats.names import examples, find_columns, names_ids, plain
 from genopath.formats.rqtl import as_cross
 from genopath.formats.sample_ids import unnamed_samples
@@ -52,25 +52,27 @@ def open_genotype_table(
     return replace(source, joins_family="COUNTED" in table.header[:5])
 
 
-def _hapmap(table: Table) -> tuple[str, Table, Columns] | None:
+def _hapmap(table: Table) -> tuple[str, Table, ColumnRoles] | None:
     """https://bitbucket.org/tasseladmin/tassel-5-source/wiki/UserManual/Load/Load"""
     names = list(map(plain, table.header[:_HAPMAP_COLUMNS]))
     if names[1:5] != ["alleles", "chrom", "pos", "strand"] or names[-1] != "qccode":
         return None
     samples = np.arange(_HAPMAP_COLUMNS, len(table.header))
-    return "HapMap", table, Columns({"id": 0, "chrom": 2, "pos": 3}, samples)
+    return "HapMap", table, ColumnRoles({"id": 0, "chrom": 2, "pos": 3}, samples)
 
 
-def _bimbam(table: Table) -> tuple[str, Table, Columns] | None:
+def _bimbam(table: Table) -> tuple[str, Table, ColumnRoles] | None:
     """Mean genotypes, which count the first allele: https://github.com/genetics-statistics/GEMMA"""
     if not _is_bimbam(table):
         return None
     header = ["snp", "minor", "major", *unnamed_samples(len(table.header) - 3)]
-    columns = Columns({"id": 0, "effect_allele": 1, "other_allele": 2}, np.arange(3, len(header)))
+    columns = ColumnRoles(
+        {"id": 0, "effect_allele": 1, "other_allele": 2}, np.arange(3, len(header))
+    )
     return "BIMBAM", replace(table, header=header, top=table.top - 1), columns
 
 
-def _plain(table: Table) -> tuple[str, Table, Columns]:
+def _plain(table: Table) -> tuple[str, Table, ColumnRoles]:
     columns = _table_columns(table)
     without = f", without the columns {examples(columns.ignored)}" if columns.ignored else ""
     return table.form + without, table, columns
@@ -84,13 +86,13 @@ def _has_samples_in_rows(axes: Axes, samples: Collection[str], snps: Collection[
     return axes.has_samples_in_rows(samples, default=True)
 
 
-def _raw_columns(table: Table) -> Columns:
+def _raw_columns(table: Table) -> ColumnRoles:
     """Leave out the dominance columns that `--recode AD` adds."""
     values = [i for i, name in enumerate(table.header) if i >= 6 and not name.endswith("_HET")]
-    return Columns({"id": 1, "family": 0, "sex": 4}, np.array(values, dtype=int))
+    return ColumnRoles({"id": 1, "family": 0, "sex": 4}, np.array(values, dtype=int))
 
 
-def _table_columns(table: Table) -> Columns:
+def _table_columns(table: Table) -> ColumnRoles:
     leading = table.header[:_HAPMAP_COLUMNS]
     labels = map_columns(leading)
     if {"snp", "chrom"} <= labels.keys():
@@ -107,10 +109,10 @@ def _table_columns(table: Table) -> Columns:
     values = grids.other_columns(table, others | labels)
     if not holds_letters(table, values):
         columns = grids.numeric_columns(table, others | labels)
-        return Columns(labels, columns.values, [*others, *columns.ignored])
+        return ColumnRoles(labels, columns.values, [*others, *columns.ignored])
     is_annotation = partial(_is_annotation, table)
     ignored = [*takewhile(is_annotation, values), *takewhile(is_annotation, reversed(values))]
-    return Columns(
+    return ColumnRoles(
         labels, np.setdiff1d(values, ignored), [*others, *(table.header[i] for i in ignored)]
     )
 
