@@ -13,7 +13,7 @@ import genopath
 from benchmarks.calibration import measure
 from benchmarks.scenarios import SCENARIOS, SPARSE
 from genopath.network.adjust import write_study
-from genopath.network.analysis import _select
+from genopath.network.analysis import select
 from genopath.network.links import PHENOTYPE, SNP, Link
 from genopath.simulate.cohort import write_cohort
 from genopath.stats.stability.pools import pool
@@ -45,7 +45,7 @@ def test_q_values_are_not_below_the_true_rate(scenario, tmp_path):
     nulls = dict.fromkeys(range(TARGETS), COPIES)
     for link, alpha in ALPHAS[scenario].items():
         config = cohort.config(1, {"subsamples": 16, "permutations": COPIES, "alpha": alpha})
-        scores = _select(study, link, nulls, config, threads=1)
+        scores = select(study, link, nulls, config, threads=1)
         q_values = pool(scores, list(nulls), Cutoff(1, 0, COPIES * TARGETS)).q_values
         assert np.sort(q_values)[TARGETS] > LEAST_Q, link.name
 
