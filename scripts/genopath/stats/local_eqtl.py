@@ -86,8 +86,8 @@ class Gene:
         if not (tested := np.isfinite(z)).any():
             return None
         lead = np.nanargmax((z**2 / 2 + np.log(weights)).round(9))
-        p_value = min(INFLATION * cauchy_combination(p[tested], weights[tested]), 1)
-        return LocalTest(int(snps[lead]), p_value, float(ndtr(z[lead] - HALF_SAMPLE_CUT)))
+        combined = min(INFLATION * cauchy_combination(p[tested], weights[tested]), 1)
+        return LocalTest(int(snps[lead]), combined, float(ndtr(z[lead] - HALF_SAMPLE_CUT)))
 
     def _genotypes(self, snps: np.ndarray) -> np.ndarray:
         return mapped.take(self.codes, snps, self.rows).astype(float)
