@@ -23,7 +23,7 @@ from tests.report.runs import NETWORK, Run, simulate
 
 def test_it_opens_with_the_causes_their_error_rate_and_its_limits(run):
     sure, findings = run.table("causes").query("study_q_value <= 0.1"), run.text("findings")
-    heading = findings.partition(" are likely causes of ")[0]
+    heading = findings.partition(" They pass ")[0]
     assert len(sure) >= 2
     assert all(gene in heading for gene in sure["gene"])
     assert "false discovery rate of 10% across the 2 phenotypes" in findings

@@ -15,7 +15,7 @@ from genopath.report.results import NetworkResults
 
 MAX_ROWS = 2000  # in any table of the page; the result files have the rest
 MAX_CAUSES = 1000  # with a card of their own
-MAX_SCANS = 100
+MAX_SCANS = 50
 MAX_REGIONS = 200
 
 

@@ -11,7 +11,7 @@ NAMEABLE = {"SNPs", "genes", "phenotypes", "ROIs"}
 
 
 @dataclass(frozen=True)
-class Source:
+class FileSummary:
     role: str
     name: str
     read_as: str
@@ -28,13 +28,13 @@ class Omission:
 
 
 @dataclass(frozen=True)
-class Inputs:
-    sources: list[Source]
+class InputSummary:
+    sources: list[FileSummary]
     omissions: list[Omission]
     notes: list[str]
 
     @classmethod
-    def of(cls, summary: dict[str, Any]) -> "Inputs":
+    def of(cls, summary: dict[str, Any]) -> "InputSummary":
         """From a store's summary."""
         alike: dict[tuple[str, str], list[dict[str, Any]]] = {}
         for file in summary["files"]:
@@ -66,10 +66,10 @@ def _rule(column: str, wanted: Any) -> str:
     return f"with {column} = {values[0]}"
 
 
-def _source(role: str, read_as: str, files: list[dict[str, Any]]) -> Source:
+def _source(role: str, read_as: str, files: list[dict[str, Any]]) -> FileSummary:
     """Folders are left out, and several files are counted: either may be named after a person."""
     samples = [file["samples"] for file in files if file["samples"] is not None]
     named = len(files) == 1 and samples != [1]
     name = PurePath(files[0]["path"]).name if named else count(len(files), "file")
     variables = sum(file["variables"] for file in files)
-    return Source(role, name, read_as, variables, span(samples) if samples else "")
+    return FileSummary(role, name, read_as, variables, span(samples) if samples else "")

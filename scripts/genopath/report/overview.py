@@ -13,7 +13,7 @@ POWER, LEVEL = 0.8, 0.05
 
 
 @dataclass(frozen=True)
-class Reach:
+class DetectableEffect:
     """The smallest effect that a layer was likely to show."""
 
     layer: str
@@ -28,13 +28,15 @@ def detectable_variance(samples: int, covariates: int, tests: int) -> float:
     return float(np.tanh(z / np.sqrt(max(samples - covariates - 3, 1))) ** 2)
 
 
-def reaches(network: NetworkResults) -> list[Reach]:
+def detectable_effects(network: NetworkResults) -> list[DetectableEffect]:
     """For each layer that was fitted, at its median size."""
     sizes = network.fitted.groupby("layer")[["samples", "features"]].median().astype(int)
     sizes = sizes.reindex(network.links).dropna().astype(int)
     covariates = len(network.study.covariates)
     return [
-        Reach(layer, samples, features, detectable_variance(samples, covariates, features))
+        DetectableEffect(
+            layer, samples, features, detectable_variance(samples, covariates, features)
+        )
         for layer, samples, features in sizes.itertuples()
     ]
 

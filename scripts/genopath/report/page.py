@@ -17,7 +17,7 @@ from genopath.network.verdicts import UNLIKELY
 from genopath.report import charts, findings, network_figures, overview, roi_figures, words
 from genopath.report.drawings import MAX_ROWS, drawings
 from genopath.report.groups import MIN_GROUP
-from genopath.report.inputs import Inputs, stratum
+from genopath.report.inputs import InputSummary, stratum
 from genopath.report.results import NetworkResults, RoiResults
 from genopath.stats.causes import MIN_PROBABILITY
 
@@ -77,7 +77,7 @@ def render(
             by_phenotype=by_phenotype,
             drawings=drawings(network, by_phenotype) if network else {"paths": [], "scans": []},
             figures=figures,
-            inputs={name: Inputs.of(a.cohort.summary) for name, a in analyses.items() if a},
+            inputs={name: InputSummary.of(a.cohort.summary) for name, a in analyses.items() if a},
             style=Markup(_asset("page.css")),
             script=Markup(script),
             script_hash=b64encode(sha256(script.encode()).digest()).decode(),

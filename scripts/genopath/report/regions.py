@@ -15,7 +15,7 @@ from genopath.report.findings import SignalFinding
 from genopath.stats.loci import unit_rows
 
 TRACKS = 4  # candidates
-FLANK = 12  # markers, at least, on each side of the credible set
+FLANK = 30  # markers, at least, on each side of the credible set
 SPACED, BEST = 250, 40  # markers drawn: evenly spaced ones, and each track's strongest
 MAX_GENES = 250
 STEPS = 2000  # of a position, across the window

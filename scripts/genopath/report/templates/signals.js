@@ -27,9 +27,12 @@ function manhattanPlot(scan, width) {
       free = middle + half + 3;
     }
     write(svg, (box.left + box.right) / 2, box.bottom + 35, data.genome.title, "middle");
+    const numbered = [];
     for (const { place, number } of scan.signals) {
       draw(svg, "path", { class: "lead", d: `M${x(place)},38l-4,-7h8z` });
+      if (numbered.some((other) => Math.abs(other - x(place)) < 12)) continue;
       write(svg, x(place), 28, number, "middle small");
+      numbered.push(x(place));
     }
     return 242;
   });
@@ -171,13 +174,7 @@ function signalCard(scan, signal, width) {
 function scanPlots(scan, width) {
   const [wide, narrow] = width > 600 ? [width - 256, 230] : [width, Math.min(width, 280)];
   return [
-    make(
-      "h3",
-      {},
-      scan.name,
-      " ",
-      make("span", { class: "note" }, scan.source),
-    ),
+    make("h3", {}, scan.name, " ", make("span", { class: "note" }, scan.source)),
     make("div", { class: "beside" }, manhattanPlot(scan, wide), qqPlot(scan, narrow)),
     ...scan.signals.map((signal) => signalCard(scan, signal, width)),
   ];
