@@ -60,8 +60,9 @@ def test_each_figure_is_a_file_with_its_names_as_text(run):
     assert {"<i>FLC</i>", "$\\frac{a$ 基因"} <= labels
 
 
-def test_the_same_results_give_the_same_bytes_anywhere(run, tmp_path):
-    moved = Run(run.config | {"results": shutil.copytree(run.results, tmp_path / "results")}, True)
+def test_the_same_results_give_the_same_bytes_anywhere(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(run.results, tmp_path / "results"))
+    moved = Run(run.config | {"results": "."}, saves_figures=True)  # as the workflow's jobs run
     (moved.results / "figures/path_999.svg").write_text("of an earlier run")
     before, after = (
         {path.name: path.read_bytes() for path in [each.page, *each.results.glob("figures/*")]}

@@ -37,7 +37,9 @@ def main(
         roi = RoiResults.read(results / "roi", Store(roi_cohort))
     with atomic(figures) as folder:
         folder.mkdir()
-        page = render(network, roi, settings, draw_figures(network, roi, folder), results.name)
+        page = render(
+            network, roi, settings, draw_figures(network, roi, folder), results.absolute().name
+        )
     with atomic(out) as partial:
         partial.write_text(page, encoding="utf-8")
 
