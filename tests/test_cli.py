@@ -23,9 +23,13 @@ def test_init_writes_the_defaults_and_valid_examples_of_the_rest(tmp_path):
     given = {"results": "results/liver", "genotypes": "cohort.bed", "phenotypes": "traits.tsv"}
     assert config.load(path) == config.resolve(given, dict.fromkeys(given, tmp_path), "")
 
-    path.write_text(re.sub(r"(?m)^( *)# (\w+: (?:[^A-Z]+|[[{].*[]}]))$", r"\1\2", path.read_text()))
+    path.write_text(
+        re.sub(r"(?m)^( *)# (\w+: (?:[^A-Z]+|[\[{].*[\]}]))$", r"\1\2", path.read_text())
+    )
     assert set(config.read(path)) == set(config.schema()["properties"])
-    assert config.load(path)["network"]["cis_window"] == 1_000_000
+    for alternative in ("expression", "layers"):  # A config has one or the other.
+        (tmp_path / "one.yaml").write_text(re.sub(rf"(?m)^{alternative}: .*", "", path.read_text()))
+        assert config.load(tmp_path / "one.yaml")["network"]["cis_window"] == 1_000_000
 
 
 def test_init_overwrites_nothing(tmp_path):
