@@ -285,7 +285,7 @@ def measure(replicate: int) -> list[Record]:
 
 
 def main() -> None:
-    args = study_parser(__doc__, "gwas", replicates=12).parse_args()
+    args = study_parser(__doc__, "gwas", replicates=9).parse_args()
     runs = run_replicates(measure, [(replicate,) for replicate in range(args.replicates)], args)
     table = pd.DataFrame(
         {"Scenario": scenario, "Method": method, "GWAS": len(some)}

@@ -6,7 +6,7 @@ from genopath.stats.candidates import MiddleLayer
 from genopath.stats.causes import cause_q_values, judge_genes
 from genopath.stats.hidden_factors import hidden_factors
 from genopath.stats.instruments import choose_instruments
-from genopath.stats.signals import Panel
+from genopath.stats.signals import GenotypePanel
 
 SAMPLES, SNPS, GENES = 600, 300, 60
 
@@ -31,7 +31,7 @@ class World:
         layer = MiddleLayer(
             values.astype(np.float32), measured, self.windows, self.covariates[:0], target
         )
-        panel = Panel(self.codes, np.arange(SNPS) // 50, self.covariates, np.empty((0, 3)))
+        panel = GenotypePanel(self.codes, np.arange(SNPS) // 50, self.covariates, np.empty((0, 3)))
         verdicts, self.signals = judge_genes(panel, y, binary, [layer])
         self.verdicts = {verdict.gene: verdict for verdict in verdicts}
         return sorted(verdict.gene for verdict in verdicts if verdict.probability > 0.8)

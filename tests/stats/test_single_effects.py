@@ -4,14 +4,14 @@ from scipy.stats import multivariate_t, norm
 
 from genopath.stats import single_effects as model
 from genopath.stats.loci import unit_rows
-from genopath.stats.single_effects import EmpiricalNull, GeneScores, Scores, fit_single_effects
+from genopath.stats.single_effects import EmpiricalNull, GeneScores, ZScores, fit_single_effects
 
 NULL = EmpiricalNull(np.array([0.8, 0.1, 0.04, 0.03, 0.02, 0.01]))
 
 
 def scores(rows, y):
     roots = unit_rows(rows)
-    return Scores(roots @ unit_rows(y) * np.sqrt(len(y)), roots)
+    return ZScores(roots @ unit_rows(y) * np.sqrt(len(y)), roots)
 
 
 def test_a_snps_bayes_factor_is_that_of_bayesian_regression():
@@ -32,15 +32,15 @@ def test_a_genes_probability_and_effect_match_numerical_integration():
     genetic_z, rest_z, genetic_length, rest_length, prior = 2.5, 3.0, 900.0, 1300.0, 1e-3
     roots = np.eye(3)[:, None]
     genes = GeneScores(
-        Scores(np.array([genetic_z]), roots[0]),
-        Scores(np.array([rest_z]), roots[1]),
+        ZScores(np.array([genetic_z]), roots[0]),
+        ZScores(np.array([rest_z]), roots[1]),
         np.array([genetic_length]) / 100,
         np.array([rest_length]) / 100,
         np.log([prior]),
         np.ones(1),
         NULL,
     )
-    fit = fit_single_effects(Scores(np.zeros(1), roots[2]), np.array([-30.0]), 1e8, genes)
+    fit = fit_single_effects(ZScores(np.zeros(1), roots[2]), np.array([-30.0]), 1e8, genes)
 
     def null(z):
         return norm.pdf(np.asarray(z)[..., None], 0, model.NULL_SDS) @ NULL.weights

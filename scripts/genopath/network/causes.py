@@ -11,7 +11,7 @@ from genopath.network.links import PHENOTYPE, SNP, Node
 from genopath.network.study import Study
 from genopath.stats.candidates import MiddleLayer
 from genopath.stats.causes import MIN_PROBABILITY, Verdict, judge_genes
-from genopath.stats.signals import Panel, Signal
+from genopath.stats.signals import GenotypePanel, Signal
 
 MAX_CANDIDATES = 10
 MIN_RANKED = 0.05  # A lower probability is mostly prior, so the gene ranks by its eQTL instead.
@@ -67,8 +67,9 @@ def find_causes(genome: Genome, assay: str, target: int, layers: Sequence[str]) 
     return cause_tables(genome, *found, list(middle))
 
 
-def panel_of(study: Study) -> Panel:
-    return Panel(study.values(SNP), study.chromosomes, study.covariates, study.array("relatives"))
+def panel_of(study: Study) -> GenotypePanel:
+    relatives = study.array("relatives")
+    return GenotypePanel(study.values(SNP), study.chromosomes, study.covariates, relatives)
 
 
 def middle_layers(

@@ -16,7 +16,7 @@ from genopath.stats.instruments import (
     inherit_instruments,
 )
 from genopath.stats.loci import unit_rows
-from genopath.stats.signals import Panel, TargetScan, correlations
+from genopath.stats.signals import GenotypePanel, TargetScan, correlations
 
 MIN_OVERLAP = 30  # degrees of freedom in the samples that have genotypes, the layer and the target
 # Genes kept by their association with the target. Reactive ones must not fill a large layer's list.
@@ -55,7 +55,7 @@ class Candidate:
 class LayerScan:
     """One layer against one target, which is NaN in the samples that lack it."""
 
-    def __init__(self, panel: Panel, layer: MiddleLayer, target: np.ndarray) -> None:
+    def __init__(self, panel: GenotypePanel, layer: MiddleLayer, target: np.ndarray) -> None:
         self.panel, self.layer = panel, layer
         self._eqtl_rows = np.flatnonzero(layer.measured[: panel.codes.shape[1]])
         self._shared_rows = self._eqtl_rows[~np.isnan(target[self._eqtl_rows])]

@@ -9,12 +9,12 @@ from scipy.special import softmax
 from genopath import mapped
 from genopath.stats.candidates import Candidate, LayerScan, MiddleLayer
 from genopath.stats.loci import clump
-from genopath.stats.signals import LOOSE_R2, Panel, Signal, TargetScan, fine_map
+from genopath.stats.signals import LOOSE_R2, GenotypePanel, Signal, TargetScan, fine_map
 from genopath.stats.single_effects import (
     EmpiricalNull,
     GeneScores,
     Posterior,
-    Scores,
+    ZScores,
     credible_set,
     fit_single_effects,
     snp_log_bayes_factors,
@@ -48,7 +48,7 @@ class Verdict:
 
 
 def judge_genes(
-    panel: Panel, target: np.ndarray, binary: bool, layers: list[MiddleLayer]
+    panel: GenotypePanel, target: np.ndarray, binary: bool, layers: list[MiddleLayer]
 ) -> tuple[list[Verdict], list[Signal]]:
     """Verdicts on the shortlisted genes of `layers`, and the target's signals, strongest first.
 
@@ -133,7 +133,7 @@ def cause_q_values(probabilities: np.ndarray) -> np.ndarray:
 def _compete(
     scan: TargetScan,
     snps: np.ndarray,
-    snp_scores: Scores,
+    snp_scores: ZScores,
     candidates: list[Candidate],
     null: EmpiricalNull,
 ) -> Posterior:
@@ -155,12 +155,12 @@ def _compete(
         if len(instruments.snps) > 1 and not instruments.local.all():
             combined.append(i)
     parts = snp_scores, scan.snp_scores(further), scan.scores(genetic[combined])
-    rivals = Scores(np.hstack([p.z for p in parts]), np.vstack([p.roots for p in parts]))
+    rivals = ZScores(np.hstack([p.z for p in parts]), np.vstack([p.roots for p in parts]))
     log_prior = np.log(np.r_[prior, PLEIOTROPY * odds[combined]])
     return fit_single_effects(rivals, log_prior, scan.model.freedom, genes)
 
 
-def _peaks(scores: Scores, chromosomes: np.ndarray) -> np.ndarray:
+def _peaks(scores: ZScores, chromosomes: np.ndarray) -> np.ndarray:
     """The positions of the SNPs that lead the strongest clumps, significant or not."""
     order = np.argsort(-np.abs(scores.z), kind="stable")[:PEAK_SNPS]
     order = order[np.abs(scores.z[order]) > PEAK_Z]

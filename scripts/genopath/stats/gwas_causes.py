@@ -16,7 +16,7 @@ from genopath.stats.gwas_signals import MIN_LEAD_Z, GwasEffect, GwasScan
 from genopath.stats.instruments import Instruments, choose_instruments
 from genopath.stats.loci import unit_rows
 from genopath.stats.null_model import NullModel
-from genopath.stats.signals import LOOSE_R2, MIN_SIGNAL_PROBABILITY, TIGHT_R2, Panel, Signal
+from genopath.stats.signals import LOOSE_R2, MIN_SIGNAL_PROBABILITY, TIGHT_R2, GenotypePanel, Signal
 from genopath.stats.single_effects import snp_log_bayes_factors
 
 # A gene with a strong eQTL is as likely a cause as the SNPs in this share of its window together.
@@ -46,7 +46,7 @@ class Eqtl:
 
 
 def judge_by_gwas(
-    panel: Panel,
+    panel: GenotypePanel,
     layers: list[MiddleLayer],
     scan: GwasScan,
     effects: list[GwasEffect],
@@ -107,7 +107,7 @@ def _verdict(
 
 
 def _eqtls(
-    panel: Panel, number: int, layer: MiddleLayer, scan: GwasScan, leads: np.ndarray
+    panel: GenotypePanel, number: int, layer: MiddleLayer, scan: GwasScan, leads: np.ndarray
 ) -> Iterator[Eqtl]:
     """Those of the genes that have one of `leads` in their window."""
     genes = np.flatnonzero(np.ptp(np.searchsorted(leads, layer.windows), axis=1))

@@ -11,7 +11,7 @@ from genopath import mapped
 from genopath.stats.instruments import STRONG_Z
 from genopath.stats.loci import unit_rows
 from genopath.stats.signals import TIGHT_R2
-from genopath.stats.single_effects import Borrowed, Scores, credible_set, fit_single_effects
+from genopath.stats.single_effects import Borrowed, ZScores, credible_set, fit_single_effects
 
 PEAK_Z = 4.0  # A region is fitted around each SNP beyond this, after genomic control.
 MIN_LEAD_Z = 3.5  # An effect that shows only given the others would rest on the LD alone.
@@ -123,10 +123,10 @@ class GwasScan:
         z, roots = self.z[snps] / np.sqrt(share), self.roots(snps)
         ld, errors = roots @ roots.T, NUGGET_SHARE * np.max(z**2) + 1 / share - 1
         kept, fits = check_ld(z, ld, errors + CHECK_NUGGET, roots.shape[1])
-        scores = Scores(self.z[snps[kept]], roots[kept])
+        scores = ZScores(self.z[snps[kept]], roots[kept])
         if fits := fits and trusted:
             scores = smoothed(z[kept], ld[np.ix_(kept, kept)], errors[kept] + NUGGET)
-        scores = Scores(scores.z / np.sqrt(self.inflation), scores.roots)
+        scores = ZScores(scores.z / np.sqrt(self.inflation), scores.roots)
         snps, prior = snps[kept], np.log(FIT_ODDS / max(size, 100))
         length = max(EFFECT_LENGTH, np.abs(scores.z).max())
         borrowed = Borrowed(self.reference.shape[1], length, one_effect=not fits)
@@ -170,10 +170,10 @@ def check_ld(
         precision -= np.outer(precision[worst], precision[worst]) / precision[worst, worst]
 
 
-def smoothed(z: np.ndarray, ld: np.ndarray, errors: np.ndarray) -> Scores:
-    """Scores under z ~ N(ld × effects, ld + diag(errors)), in which neighbours fill in for a SNP
+def smoothed(z: np.ndarray, ld: np.ndarray, errors: np.ndarray) -> ZScores:
+    """Z-scores under z ~ N(ld × effects, ld + diag(errors)), in which neighbours fill in for a SNP
     that was tested in fewer people."""
     lower = np.linalg.cholesky(ld + np.diag(errors))
     roots = solve_triangular(lower, ld, lower=True).T
     roots /= np.linalg.norm(roots, axis=1, keepdims=True)
-    return Scores(roots @ solve_triangular(lower, z, lower=True), roots)
+    return ZScores(roots @ solve_triangular(lower, z, lower=True), roots)

@@ -10,7 +10,7 @@ from genopath import mapped
 from genopath.stats.loci import unit_rows
 from genopath.stats.null_model import NullModel
 from genopath.stats.relatives import Relatives
-from genopath.stats.single_effects import Scores, fit_single_effects
+from genopath.stats.single_effects import ZScores, fit_single_effects
 
 TOP_SNPS = 1500  # the SNPs that enter a model; in a larger panel the others are far from any signal
 MIN_SIGNAL_PROBABILITY = 0.9
@@ -19,7 +19,7 @@ TIGHT_R2, LOOSE_R2, LEFT_OVER_Z = 0.6, 0.2, 3.0
 
 
 @dataclass(frozen=True)
-class Panel:
+class GenotypePanel:
     """A cohort's genotypes and confounders. The genotyped samples come first."""
 
     codes: np.ndarray  # SNPs in genome order by genotyped samples
@@ -55,13 +55,13 @@ class Signal:
 class TargetScan:
     """Tests against one target, whose `values` and null `model` are over the samples `rows`."""
 
-    panel: Panel
+    panel: GenotypePanel
     rows: np.ndarray
     model: NullModel
     values: np.ndarray
 
     @classmethod
-    def of(cls, panel: Panel, target: np.ndarray, binary: bool) -> "TargetScan":
+    def of(cls, panel: GenotypePanel, target: np.ndarray, binary: bool) -> "TargetScan":
         """`target` has a value or NaN for each sample. If `binary`, effects are log odds."""
         rows = np.flatnonzero(~np.isnan(target[: panel.codes.shape[1]]))
         model = NullModel(panel.covariates[:, rows], Relatives.of(panel.relatives, rows))
@@ -84,13 +84,13 @@ class TargetScan:
     def _target(self) -> np.ndarray:
         return self.model.whiten(self.values) / self.sd
 
-    def scores(self, whitened: np.ndarray) -> Scores:
+    def scores(self, whitened: np.ndarray) -> ZScores:
         """For variables by samples that the model has whitened. Rows of rounding error get 0."""
         lengths = np.linalg.norm(whitened, axis=1, keepdims=True)
         roots = whitened / np.where(lengths > 1e-6, lengths, np.inf)
-        return Scores(roots @ self._target, roots)
+        return ZScores(roots @ self._target, roots)
 
-    def snp_scores(self, snps: np.ndarray) -> Scores:
+    def snp_scores(self, snps: np.ndarray) -> ZScores:
         """For rows of the panel's codes."""
         return self.scores(self.model.whiten(self.panel.genotypes(snps, self.rows)))
 

@@ -24,7 +24,7 @@ LEADS_TRIED, CONTENDERS, LOCUS_R2 = 10, 100, 0.25
 
 
 @dataclass(frozen=True)
-class Scores:
+class ZScores:
     """Variables' z-scores against the target, and unit rows whose products are their correlations.
 
     A z-score is r√n, for a correlation r in n samples. The rows may come from other samples.
@@ -66,8 +66,8 @@ class GeneScores:
     The rest has length zero where no sample has both the gene and the target.
     """
 
-    genetic: Scores
-    rest: Scores
+    genetic: ZScores
+    rest: ZScores
     genetic_length: np.ndarray
     rest_length: np.ndarray
     log_prior: np.ndarray
@@ -118,7 +118,7 @@ def snp_log_bayes_factors(z: np.ndarray, samples: float) -> np.ndarray:
 
 
 def fit_single_effects(
-    snps: Scores,
+    snps: ZScores,
     snp_log_prior: np.ndarray,
     samples: float,
     genes: GeneScores | None = None,
@@ -176,7 +176,7 @@ class _Lead:
 
 @dataclass(frozen=True)
 class _Model:
-    snps: Scores
+    snps: ZScores
     snp_log_prior: np.ndarray
     samples: float
     genes: GeneScores | None
