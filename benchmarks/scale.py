@@ -83,7 +83,7 @@ def project_every_gene(config: Path, genes: int, shard_genes: int) -> None:
     changes = {"network": {"scope": "all"}, "fanout": {"gene_shards": shards}}
     given = configs.read(config) | changes
     plan = Plan.of(configs.resolve(given, dict.fromkeys(given, config.parent), str(config)))
-    targets = Steps(plan, Path(), conda=False).scores(["score/eqtl"])[:2]
+    targets = Steps(plan, Path(), conda=False).shards("score", ["score/eqtl"])[:2]
     kept = config.parent / "results/work"
     before, settings = megabytes(kept), [f"{key}={value}" for key, value in changes.items()]
     run(config, *targets, "--cores", "1", "--config", *settings)

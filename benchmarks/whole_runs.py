@@ -73,7 +73,7 @@ def default() -> None:
     show(pd.read_csv(config.parent / "results/paths.tsv", sep="\t").iloc[:10, :10])
     show(pd.read_csv(config.parent / "truth_paths.tsv", sep="\t"))
     config = on_hlc(2000, network={"preset": "paper", "scope": "all"}, fanout={"gene_shards": 16})
-    scores = Steps(Plan.of(load(config)), Path(), conda=False).scores(["score/eqtl"])
+    scores = Steps(Plan.of(load(config)), Path(), conda=False).shards("score", ["score/eqtl"])
     run(config, scores[0], "--cores", "1")
     shard = used(config.parent / "results").query("link == 'eqtl'")
     print(f"Paper preset, 125 of the genes: {shard['seconds'].sum():.0f} s")
