@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genopath.network.edges import ENDS
-from genopath.network.ranking import best, search
+from genopath.network.ranking import Chain, at_fdr, best, search
 
 snps = st.tuples(st.just("snp"), st.integers(0, 3))
 genes = st.tuples(st.sampled_from(["rna", "protein"]), st.integers(0, 1))
@@ -17,7 +17,9 @@ scores = st.integers(5, 10).map(lambda tenths: tenths / 10)
 
 def table(edges):
     rows = [(*source, *target, *values) for (source, target), values in edges.items()]
-    return pd.DataFrame(rows, columns=[*ENDS, "score", "q_value", "probability"])
+    return pd.DataFrame(rows, columns=[*ENDS, "score", "q_value", "probability"]).assign(
+        local_fdr=lambda each: each["q_value"]
+    )
 
 
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
@@ -54,3 +56,10 @@ def test_a_called_cause_keeps_its_path_though_the_edges_sum_to_more_than_fdr():
     assert [(p.nodes, p.q_value) for p in search(table(edges), 0.1, 0, {nodes: 0.08})] == [
         (nodes, 0.08)
     ]
+
+
+def test_a_doubtful_path_passes_only_beside_enough_sure_ones():
+    sure, doubtful = Chain((), q_value=1e-20), Chain((), q_value=0.05, local_fdr=0.3)
+    assert at_fdr([sure, doubtful], 0.1) == [sure]
+    assert [path.q_value for path in at_fdr([doubtful, *[sure] * 3], 0.1)] == [0.075, *[1e-20] * 3]
+    assert at_fdr([], 0.1) == []

@@ -12,20 +12,23 @@ from genopath.network.links import PHENOTYPE, SNP, Link, Node
 from genopath.network.reach import Pools
 from genopath.network.study import Study
 from genopath.stats.association import Tests
+from genopath.stats.local_fdr import local_fdr
 
 ENDS = ["source_assay", "source", "target_assay", "target"]
 COLUMNS = dict(zip(ENDS, [str, int, str, int], strict=True))
-COLUMNS |= {"phenotype": int, "score": float, "q_value": float}
+COLUMNS |= {"phenotype": int, "score": float, "q_value": float, "local_fdr": float}
 LOCUS_COLUMNS = ["target", "lead", "snp", "r2", "chrom", "pos", "start", "end"]
 
 
 def kept_edges(pools: Pools) -> pd.DataFrame:
     """COLUMNS, with a row for each edge and each phenotype whose pool kept it."""
     rows = [
-        (link.source, edge["source"], link.target, edge["target"], phenotype, score, q_value)
+        (link.source, edge["source"], link.target, edge["target"], phenotype, *values)
         for link, by_phenotype in pools.items()
         for phenotype, kept in by_phenotype.items()
-        for edge, score, q_value in zip(kept.edges, kept.scores, kept.q_values, strict=True)
+        for edge, *values in zip(
+            kept.edges, kept.scores, kept.q_values, local_fdr(kept.q_values), strict=True
+        )
     ]
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
 
@@ -73,7 +76,7 @@ def edge_tables(
     p-values of genes' neighbourhoods.
     """
     distinct = (
-        edges.drop(columns=["phenotype", "probability"])
+        edges.drop(columns=["phenotype", "probability", "local_fdr"])
         .groupby(ENDS, sort=False)
         .min()
         .reset_index()

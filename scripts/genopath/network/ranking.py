@@ -9,9 +9,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import inf, isnan
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from genopath.network.links import PHENOTYPE, SNP, Node
+from genopath.stats.causes import cause_q_values
 
 
 class Chain(NamedTuple):
@@ -21,6 +23,7 @@ class Chain(NamedTuple):
     score: float = 1.0  # the product of its edges'
     probability: float = 1.0  # likewise
     q_value: float = 0.0  # the sum of its edges', since it is false if any of them is
+    local_fdr: float = 0.0  # likewise
 
     @property
     def length(self) -> tuple[float, float]:
@@ -44,7 +47,10 @@ def search(
     while queue:
         _, chain = heapq.heappop(queue)
         if chain.nodes[0][0] == SNP:
-            yield chain._replace(q_value=min(chain.q_value, known.get(chain.nodes, inf)))
+            most = known.get(chain.nodes, 1.0)
+            yield chain._replace(
+                q_value=min(chain.q_value, most), local_fdr=min(chain.local_fdr, most)
+            )
         for edge in into.get(chain.nodes[0], []):
             source = edge.source_assay, edge.source
             longer = Chain(
@@ -52,10 +58,26 @@ def search(
                 round(chain.score * edge.score, 12),
                 chain.probability * edge.probability,
                 chain.q_value + edge.q_value,
+                chain.local_fdr + edge.local_fdr,
             )
             passes = longer.nodes in tails or not longer.q_value > fdr + 1e-12
             if passes and longer.score >= min_score and source not in chain.nodes:
                 heapq.heappush(queue, (longer.length, longer))
+
+
+def at_fdr(paths: list[Chain], fdr: float) -> list[Chain]:
+    """Those of one phenotype's `paths` that pass `fdr` among themselves.
+
+    An edge's q-value holds among edges. But a false edge can lie on many paths, and folding takes
+    away only true ones. So a path's q-value is also at least the mean local false discovery rate
+    of the paths that are as sure.
+    """
+    q_values = cause_q_values(1 - np.array([path.local_fdr for path in paths])).round(12)
+    return [
+        path._replace(q_value=max(path.q_value, q_value))
+        for path, q_value in zip(paths, q_values, strict=True)
+        if q_value <= fdr
+    ]
 
 
 def best(paths: Iterable[Chain], top: int | None) -> list[Chain]:

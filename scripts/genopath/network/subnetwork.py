@@ -30,8 +30,8 @@ class Subnetwork:
         self.verdicts, self._study, self._scores, self._min_r2 = verdicts, study, scores, min_r2
         self.signals = verdicts.targets[verdicts.phenotype].signals
         added = [
-            (*source, *target, verdicts.phenotype[1], self._score(source, target), q_value)
-            for source, target, q_value in self._causal_edges()
+            (*source, *target, verdicts.phenotype[1], self._score(source, target), q, q)
+            for source, target, q in self._causal_edges()
         ]
         edges = pd.concat([pd.DataFrame(added, columns=list(COLUMNS)).astype(COLUMNS), kept])
         edges = edges.sort_values(["q_value", "score", *ENDS], ascending=[True, False, *[True] * 4])
@@ -40,9 +40,11 @@ class Subnetwork:
         edges["source"] = np.where(
             from_snps, edges["source"].map(self.leads), edges["source"]
         ).astype(int)
-        best = edges.groupby([*ENDS, "phenotype"]).agg({"score": "max", "q_value": "min"})
+        best = edges.groupby([*ENDS, "phenotype"]).agg(
+            {"score": "max", "q_value": "min", "local_fdr": "min"}
+        )
         self.edges = best.reset_index().assign(
-            probability=[self._probability(e) for e in best.index]
+            probability=[self._probability(*edge) for edge in best["local_fdr"].items()]
         )
 
     def cause_paths(self) -> dict[tuple[Node, ...], float]:
@@ -119,9 +121,14 @@ class Subnetwork:
         ]
         return common_leads(self._study, self.signals, snps, linked, self._min_r2)
 
-    def _probability(self, edge: tuple) -> float:
-        """A SNP's edge into a gene adds no doubt about the gene. A direct path makes no claim."""
+    def _probability(self, edge: tuple, local_fdr: float) -> float:
+        """That the edge's source is a cause of its target. A direct path makes no such claim.
+
+        A gene's probability already allows for a doubt about its instrument.
+        """
         source, target = edge[:2], edge[2:4]
-        if source[0] == SNP:
-            return np.nan if target == self.verdicts.phenotype else 1.0
-        return self.verdicts.probability(source, target)
+        if source[0] != SNP:
+            return self.verdicts.probability(source, target)
+        if target == self.verdicts.phenotype:
+            return np.nan
+        return 1.0 if self.carries(target, source[1]) else 1 - local_fdr

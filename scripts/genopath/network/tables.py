@@ -17,7 +17,7 @@ from genopath.network.links import PHENOTYPE, Link
 from genopath.network.mediators import mediators_table
 from genopath.network.neighbourhoods import local_p_values
 from genopath.network.paths import paths_table
-from genopath.network.ranking import Chain, best, search
+from genopath.network.ranking import Chain, at_fdr, best, search
 from genopath.network.reach import NO_PHENOTYPE, Reach
 from genopath.network.results import Network
 from genopath.network.study import Study
@@ -90,7 +90,9 @@ def _paths(
         known = subnetwork.cause_paths() if subnetwork else {}
         found = search(own, cutoff.fdr or inf, settings["min_score"], known)
         if subnetwork:
-            paths += fold(study, subnetwork, best(found, top and SEARCHED * top))
+            paths += at_fdr(
+                fold(study, subnetwork, best(found, top and SEARCHED * top)), settings["fdr"]
+            )
         else:
             paths += best(found, top)
     return paths
