@@ -123,7 +123,7 @@ def measure(scenario: str, depth: int, seed: int, **network: object) -> list[Rec
 
 def main() -> None:
     parser = study_parser(__doc__, "chains", replicates=10)
-    parser.add_argument("--first-seed", type=int, default=201, help="(default: %(default)s)")
+    parser.add_argument("--first-seed", type=int, default=301, help="(default: %(default)s)")
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + args.replicates)
     designs = [(s, d) for s in SCENARIOS for d in ((1,) if s == "within" else (2, 3))]

@@ -59,7 +59,13 @@ def test_a_called_cause_keeps_its_path_though_the_edges_sum_to_more_than_fdr():
 
 
 def test_a_doubtful_path_passes_only_beside_enough_sure_ones():
-    sure, doubtful = Chain((), q_value=1e-20), Chain((), q_value=0.05, local_fdr=0.3)
-    assert at_fdr([sure, doubtful], 0.1) == [sure]
-    assert [path.q_value for path in at_fdr([doubtful, *[sure] * 3], 0.1)] == [0.075, *[1e-20] * 3]
-    assert at_fdr([], 0.1) == []
+    sure, doubtful = Chain((), q_value=1e-20), Chain((phenotype,), q_value=0.05, local_fdr=0.3)
+
+    def q_values(paths, pools, known=()):
+        return [path.q_value for path in at_fdr(paths, pools, 0.1, dict(known))]
+
+    assert q_values([sure, doubtful], 1) == [1e-20]
+    assert q_values([doubtful, *[sure] * 3], 1) == [0.075, *[1e-20] * 3]
+    assert q_values([doubtful, *[sure] * 3], 2) == [1e-20] * 3
+    assert q_values([doubtful], 2, {doubtful.nodes: 0.06}) == [0.06]
+    assert q_values([], 1) == []

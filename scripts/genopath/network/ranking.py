@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from genopath.network.links import PHENOTYPE, SNP, Node
-from genopath.stats.causes import cause_q_values
 
 
 class Chain(NamedTuple):
@@ -65,19 +64,26 @@ def search(
                 heapq.heappush(queue, (longer.length, longer))
 
 
-def at_fdr(paths: list[Chain], fdr: float) -> list[Chain]:
+def at_fdr(
+    paths: list[Chain], pools: int, fdr: float, known: Mapping[tuple[Node, ...], float]
+) -> list[Chain]:
     """Those of one phenotype's `paths` that pass `fdr` among themselves.
 
     An edge's q-value holds among edges. But a false edge can lie on many paths, and folding takes
-    away only true ones. So a path's q-value is also at least the mean local false discovery rate
-    of the paths that are as sure.
+    away only true ones. So the false paths are counted again: down to a path whose local false
+    discovery rate is e, they are the sum of those rates, and e for each other of the `pools`, any
+    of which could have given that path. No path in `known` gets more than its q-value there.
     """
-    q_values = cause_q_values(1 - np.array([path.local_fdr for path in paths])).round(12)
-    return [
-        path._replace(q_value=max(path.q_value, q_value))
-        for path, q_value in zip(paths, q_values, strict=True)
-        if q_value <= fdr
-    ]
+    errors = np.sort([path.local_fdr for path in paths])
+    rates = (errors.cumsum() + (pools - 1) * errors) / np.arange(1, len(errors) + 1)
+    q_values = np.minimum.accumulate(rates[::-1])[::-1]
+    passed = []
+    for path in paths:
+        q_value = max(path.q_value, q_values[np.searchsorted(errors, path.local_fdr)])
+        q_value = min(q_value, known.get(path.nodes, 1.0))
+        if q_value <= fdr + 1e-12:
+            passed.append(path._replace(q_value=q_value))
+    return passed
 
 
 def best(paths: Iterable[Chain], top: int | None) -> list[Chain]:

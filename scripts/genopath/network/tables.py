@@ -18,7 +18,7 @@ from genopath.network.mediators import mediators_table
 from genopath.network.neighbourhoods import local_p_values
 from genopath.network.paths import paths_table
 from genopath.network.ranking import Chain, at_fdr, best, search
-from genopath.network.reach import NO_PHENOTYPE, Reach
+from genopath.network.reach import NO_PHENOTYPE, Pools, Reach
 from genopath.network.results import Network
 from genopath.network.study import Study
 from genopath.network.subnetwork import Subnetwork
@@ -57,7 +57,7 @@ def tabulate(
     others = kept[~kept["phenotype"].isin(subnetworks)]
     edges = pd.concat([others, *(each.edges for each in subnetworks.values())], ignore_index=True)
     edges = tested(study, edges, by_sex=True)
-    chains = _paths(study, edges, subnetworks, cutoff, settings)
+    chains = _paths(study, edges, pools, subnetworks, cutoff, settings)
     paths = paths_table(genome, edges, subnetworks, chains, settings["top_paths"])
     links = [*pools, *(Link(layer, layer) for layer in within)]
     tables, loci = edge_tables(
@@ -80,6 +80,7 @@ def tabulate(
 def _paths(
     study: Study,
     edges: pd.DataFrame,
+    pools: Pools,
     subnetworks: Mapping[int, Subnetwork],
     cutoff: Cutoff,
     settings: dict[str, Any],
@@ -90,9 +91,11 @@ def _paths(
         known = subnetwork.cause_paths() if subnetwork else {}
         found = search(own, cutoff.fdr or inf, settings["min_score"], known)
         if subnetwork:
-            paths += at_fdr(
-                fold(study, subnetwork, best(found, top and SEARCHED * top)), settings["fdr"]
+            folded = fold(study, subnetwork, best(found, top and SEARCHED * top))
+            fitted = sum(
+                len(each[phenotype].targets) > 0 for each in pools.values() if phenotype in each
             )
+            paths += at_fdr(folded, max(fitted, 1), settings["fdr"], known)
         else:
             paths += best(found, top)
     return paths
