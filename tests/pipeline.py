@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from genopath.config import layer_stages
-from genopath.network.links import PHENOTYPE, candidate_layers, links_of
+from genopath.network.links import PHENOTYPE, candidate_layers, links_of, within_layers
 from genopath.steps import adjust, causes, fit, gwas, paths, prepare, samples, score, tune
 from genopath.steps.runner import Settings
 
@@ -49,6 +49,6 @@ def run_network(config: Settings, *, shards: int = 1, parts: int = 1, threads: i
                     cohort, adjusted, link.target, layers, job, jobs, known, config, judged[-1]
                 )
         scores += [run_shard(link.name, shard, scores + judged) for shard in range(shards)]
-    within = [layer["name"] for stage in stages for layer in stage if layer["within"]]
+    within = within_layers(stages)
     paths.main(cohort, adjusted, scores, judged, within, config, results, tests)
     return results

@@ -10,6 +10,7 @@ import pandas as pd
 from genopath.data import encode
 from genopath.data.findings import Findings
 from genopath.data.identity import CheckedSnps
+from genopath.data.store import map_positions
 from genopath.errors import UserError
 from genopath.formats.chromosomes import chromosome_ranks
 from genopath.formats.genotypes import Genotypes
@@ -142,7 +143,7 @@ def _filter(
 
 def _genome_order(variants: pd.DataFrame, passed: np.ndarray) -> np.ndarray:
     """The rows that `passed`, by chromosome, position and name, with unknown places last."""
-    pos = variants.get("cm", variants["pos"]).to_numpy(float, na_value=2.0**63)
+    pos = map_positions(variants).to_numpy(float, na_value=2.0**63)
     chrom = chromosome_ranks(variants["chrom"])
     rows = np.flatnonzero(passed)
     rows = rows[np.lexsort((pos[rows], chrom[rows]))]

@@ -12,6 +12,7 @@ from genopath.config_tables import layer_list, table_names
 from genopath.data.findings import Findings, InputFile
 from genopath.data.samples import Roster, SampleMap, check_id_column, match_samples
 from genopath.data.selection import column_conditions, keep_ids, keep_rows, matches
+from genopath.data.store import map_positions
 from genopath.errors import UserError
 from genopath.formats.annotation import read_genes
 from genopath.formats.cells import is_number
@@ -160,7 +161,7 @@ def _add_genotypes(
         sizes = len(source.variants), len(source.samples)
         findings.files.append(InputFile("genotypes", source.path, source.form, *sizes))
     for path in paths(settings, "markers"):
-        placed = int(genotypes.variants.get("cm", genotypes.variants["pos"]).notna().sum())
+        placed = int(map_positions(genotypes.variants).notna().sum())
         findings.files.append(InputFile("markers", path, "positions of SNPs", placed))
     first = genotypes.sources[0]
     inputs.rosters.append(

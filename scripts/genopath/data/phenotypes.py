@@ -13,9 +13,8 @@ from genopath.errors import UserError
 from genopath.formats.grids import Panel
 from genopath.formats.names import examples, plain
 from genopath.formats.traits import PLINK
-from genopath.minimums import MIN_SAMPLES
+from genopath.minimums import MAX_CLASSES, MIN_SAMPLES
 
-MAX_CLASSES = 32  # the solver screens a fit's classes side by side
 MIN_CLASS = 10  # With fewer, some folds of a half-sample would have none.
 
 _WITH = {"snp_phenotype": "genotypes", "gene_phenotype": "expression"}

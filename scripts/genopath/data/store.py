@@ -24,6 +24,11 @@ if TYPE_CHECKING:
 ALLELE = 126
 
 
+def map_positions(markers: pd.DataFrame | pd.Series) -> Any:
+    """The positions of markers, or of one: in cM if the map has nothing else, or else in bases."""
+    return markers.get("cm", markers["pos"])
+
+
 @dataclass(frozen=True)
 class Store:
     """A view of one store. Each part is opened when it is first used."""

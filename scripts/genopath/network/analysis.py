@@ -19,7 +19,7 @@ from genopath.network.genome import Genome
 from genopath.network.gwas import judge_gwas
 from genopath.network.judged import Judged, probable_causes
 from genopath.network.judging import judge
-from genopath.network.links import Link, candidate_layers, links_of
+from genopath.network.links import Link, candidate_layers, links_of, within_layers
 from genopath.network.neighbourhoods import with_local_eqtl
 from genopath.network.reach import Reach
 from genopath.network.results import Network, read_results
@@ -75,7 +75,7 @@ def analyse(study: Study, config: Config, threads: int) -> Network:
         if link.target in candidates:
             judged |= judge(genome, link.target, candidates.pop(link.target), reach)
         scores.append(select(study, link, reach.targets(link), config, threads))
-    within = [layer["name"] for stage in stages for layer in stage if layer["within"]]
+    within = within_layers(stages)
     return tabulate(study, config, scores, judged, within)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genopath.network.causes import MAX_CANDIDATES
 from genopath.network.genome import Genome
 from genopath.network.links import PHENOTYPE, SNP, Node
 from genopath.network.ranking import Chain
@@ -60,7 +61,7 @@ def _cause(genome: Genome, subnetwork: Subnetwork, gene: Node) -> dict[str, Any]
         "snp": genome.label(SNP, carried[0]),
         "evidence": max(step.evidence for step in steps),  # genetic_only, if any link is
         "signal": next(filter(None, map(subnetwork.signal, carried)), None),
-        "chain": " > ".join(genome.label(*node) for node in cause.chain),
+        "chain": genome.chain(cause.chain),
     }
 
 
@@ -85,5 +86,5 @@ def _candidates(genome: Genome, subnetwork: Subnetwork, signal: Any) -> str | No
     verdicts = subnetwork.verdicts
     called = sorted(verdicts.called, key=lambda gene: (-verdicts.causes[gene].probability, gene))
     first = [gene for gene in called if subnetwork.carries(gene, signal.snp)]
-    genes = list(dict.fromkeys([*first, *map(tuple, signal.candidates)]))[:10]
+    genes = list(dict.fromkeys([*first, *map(tuple, signal.candidates)]))[:MAX_CANDIDATES]
     return ",".join(genome.label(*gene) for gene in genes) or None

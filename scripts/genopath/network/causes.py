@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pandas as pd
 
+from genopath.data.store import map_positions
 from genopath.network.genome import Genome
 from genopath.network.links import PHENOTYPE, SNP, Node
 from genopath.network.study import Study
@@ -112,7 +113,7 @@ def _signal_table(
     genome: Genome, signals: list[Signal], verdicts: list[Verdict], layers: list[str]
 ) -> pd.DataFrame:
     markers, rows = genome.study.store.markers, []
-    positions = markers.get("cm", markers["pos"])
+    positions = map_positions(markers)
     for number, signal in enumerate(signals):
         chrom = genome.features(SNP)["chrom"].iat[signal.lead]
         span = positions[

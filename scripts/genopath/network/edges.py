@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from genopath.data.store import map_positions
 from genopath.network.batches import batches
 from genopath.network.genome import Genome
 from genopath.network.links import PHENOTYPE, SNP, Link, Node
@@ -115,7 +116,7 @@ def _with_loci(
         if link.target != PHENOTYPE:
             local[row] = genome.local(locus, link.target, np.array([target]))[0]
         taken, name = claimed.setdefault(target, set()), genome.label(link.target, target)
-        own = locus[~locus["snp"].isin(taken)].assign(pos=lambda each: each.get("cm", each["pos"]))
+        own = locus[~locus["snp"].isin(taken)].assign(pos=map_positions)
         span = own["pos"].min(), own["pos"].max()
         for member in own[["snp", "r2", "chrom", "pos"]].itertuples(index=False):
             members.append((name, snps["snp"].iloc[row], *member, *span))

@@ -1,6 +1,7 @@
 """Names and positions: which SNPs a lead stands for, and which genes are near it."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from genopath import mapped
-from genopath.data.store import ALLELE
-from genopath.network.links import PHENOTYPE, SNP
+from genopath.data.store import ALLELE, map_positions
+from genopath.network.links import PHENOTYPE, SNP, Node
 from genopath.network.study import Study
 from genopath.stats.loci import proxies
 
@@ -45,7 +46,7 @@ class Genome:
         for where, codes in mapped.blocks(self.study.store.codes, numbers.to_numpy(int)):
             counted[where] = codes.mean(axis=1) / (2 * ALLELE)
         return snps[["snp", "effect_allele", "chrom", "pos", "other_allele", "sign"]].assign(
-            pos=snps.get("cm", snps["pos"]),
+            pos=map_positions(snps),
             effect_allele_frequency=np.where(snps["sign"] > 0, counted, 1 - counted),
         )
 
@@ -53,6 +54,10 @@ class Genome:
         """The feature's ID, with `LAYER:` before an ID that several layers have."""
         name = self._features[assay]["id"].iat[feature]
         return f"{assay}:{name}" if assay in self.study.layers and self._uses[name] > 1 else name
+
+    def chain(self, nodes: Iterable[Node]) -> str:
+        """The nodes' labels, as the column `chain` joins them."""
+        return " > ".join(self.label(*node) for node in nodes)
 
     def locus(self, lead: int, rows: np.ndarray, min_r2: float | None) -> pd.DataFrame:
         """The markers identical to `lead` or, among the samples `rows`, in LD with it."""

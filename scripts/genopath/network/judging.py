@@ -24,5 +24,6 @@ def judge(
         waiting = sorted({(assay, target) for target in targets} - judged.keys())
         if not waiting:
             return judged
-        judged |= {target: find_causes(genome, *target, candidates) for target in waiting}
-        reach.add_causes(probable_causes(judged))
+        found = {target: find_causes(genome, *target, candidates) for target in waiting}
+        reach.add_causes(probable_causes(found))
+        judged |= found

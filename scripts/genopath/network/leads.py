@@ -8,8 +8,7 @@ import pandas as pd
 from genopath import mapped
 from genopath.network.study import Study
 from genopath.stats.loci import R2_SLACK, clump, unit_rows
-
-LOOSE_R2 = 0.2  # enough for a SNP that has another reason to belong to a signal
+from genopath.stats.signals import LOOSE_R2
 
 
 def common_leads(

@@ -105,6 +105,11 @@ def candidate_layers(stages: list[list[dict[str, Any]]]) -> dict[str, list[str]]
     return {PHENOTYPE: upstream} | dict(reversed(found.items()))
 
 
+def within_layers(stages: list[list[dict[str, Any]]]) -> list[str]:
+    """The layers that have edges inside."""
+    return [layer["name"] for stage in stages for layer in stage if layer["within"]]
+
+
 def downstream(links: Iterable[Link], layer: str) -> list[Link]:
     """The links whose edges decide which genes of `layer` reach a phenotype."""
     assays, found = {layer}, []

@@ -72,7 +72,7 @@ class _Rows:
         subnetwork = self._subnetworks.get(phenotype[1])
         row = dict(zip(ENDS, [*snp, *phenotype], strict=True)) | {
             "phenotype": self._genome.label(*phenotype),
-            "chain": " > ".join(self._genome.label(*node) for node in chain.nodes),
+            "chain": self._genome.chain(chain.nodes),
             "length": chain.length,
             "score": chain.score,
             "q_value": chain.q_value,

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from genopath.data.store import map_positions
 from genopath.network.links import PHENOTYPE, SNP, Node
 from genopath.network.verdicts import UNLIKELY
 from genopath.report import regions, scans, words
@@ -55,7 +56,7 @@ def _node(network: NetworkResults, node: Node) -> dict[str, str]:
     about, label = network.names.id(node), network.names[node]
     if node[0] == SNP:
         snp = network.cohort.snps.iloc[node[1]]
-        about = words.place(snp["chrom"], snp.get("cm", snp["pos"]), network.in_cm)
+        about = words.place(snp["chrom"], map_positions(snp), network.in_cm)
     kind = node[0] if node[0] in (SNP, PHENOTYPE) else "gene"
     return {"label": label, "kind": kind, "assay": node[0], "about": about * (about != label)}
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genopath import mapped
+from genopath.data.store import map_positions
 from genopath.network.batches import batches
 from genopath.network.genome import Genome
 from genopath.network.links import SNP, Link, Node
@@ -28,7 +29,7 @@ def window(genome: Genome, signal: SignalFinding) -> pd.DataFrame:
     """
     markers, row = genome.study.store.markers, signal.row
     markers = markers[markers["chrom"].isin([row.chrom])]
-    markers = markers.assign(pos=markers.get("cm", markers["pos"])).dropna(subset="pos")
+    markers = markers.assign(pos=map_positions(markers)).dropna(subset="pos")
     if markers.empty or pd.isna(row.start):
         return markers[:0]
     ends = [row.start, row.end]

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
+from genopath.data.store import map_positions
+
 COLUMNS, LEVELS = 1000, 80  # A Manhattan plot's points are snapped to this grid.
 QQ_POINTS = 200
 LEVEL = 0.05  # of the Bonferroni line
@@ -24,7 +26,7 @@ class GenomeAxis:
     @classmethod
     def of(cls, markers: pd.DataFrame) -> "GenomeAxis":
         chrom = markers["chrom"].fillna("unplaced")
-        position = markers.get("cm", markers["pos"]).astype(float)
+        position = map_positions(markers).astype(float)
         in_order = markers.groupby(chrom).cumcount() + 1.0
         unplaced = position.isna().groupby(chrom).transform("any")
         spacing = position[~unplaced].groupby(chrom).max().sum() / max((~unplaced).sum(), 1) or 1

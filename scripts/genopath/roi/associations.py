@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.stats import false_discovery_control
 
 from genopath import mapped
-from genopath.data.store import ALLELE, Store
+from genopath.data.store import ALLELE, Store, map_positions
 from genopath.roi.data import RoiData, snps_with_genes
 from genopath.roi.loci import LOCUS_R2, RoiLoci
 from genopath.roi.responses import null_model
@@ -22,7 +22,7 @@ def locus_tables(
     """loci.tsv and associations.tsv, for the loci with a q-value of `fdr` or less."""
     data, snps, kept = RoiData.from_store(store), snps_with_genes(store), loci.q_values <= fdr
     leads, pairs = loci.snps[kept], association_table(data, split, loci, fdr)
-    places = store.markers.get("cm", store.markers["pos"]).astype(float)
+    places = map_positions(store.markers).astype(float)
     spans = places.groupby(store.markers["column"]).agg(["first", "min", "max"])
     members = [[*proxies(store.codes, data.chromosomes, s, data.measured, LOCUS_R2)] for s in leads]
     found = pairs.sort_values("p_value", kind="stable")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from genopath.data.store import Store
+from genopath.data.store import Store, map_positions
 from genopath.roi.cluster import Clustering
 from genopath.roi.data import ALL, snps_with_genes
 from genopath.roi.folds import Fold
@@ -34,7 +34,7 @@ def snp_table(final: Rankings, folds: list[Rankings], markers: pd.DataFrame) -> 
     for method, ranking in final.items():
         snps = ranking.chosen
         table = markers.iloc[snps][["snp", "chrom", "effect_allele", "gene"]]
-        table.insert(2, "pos", markers.get("cm", markers["pos"]).iloc[snps].array)
+        table.insert(2, "pos", map_positions(markers).iloc[snps].array)
         table.insert(0, "rank", np.arange(1, len(snps) + 1))
         table.insert(2, "weight", np.linalg.norm(ranking.weights[: len(snps)], axis=1))
         table["fold_frequency"] = np.mean([np.isin(snps, f[method].chosen) for f in folds], axis=0)
@@ -107,7 +107,7 @@ def cluster_table(
     """Every SNP's groups and the SNP that stands for it, identical SNPs included."""
     columns = every_marker["column"].to_numpy()
     table = every_marker[["snp", "chrom"]].assign(
-        pos=every_marker.get("cm", every_marker["pos"]),
+        pos=map_positions(every_marker),
         cluster=clustering.clusters[columns] + 1,
         ld_block=clustering.ld_blocks[columns] + 1,
         gene=markers["gene"].to_numpy()[columns],

@@ -3,6 +3,7 @@
 import numpy as np
 
 from genopath.jit import kernel
+from genopath.solvers.lasso.arrays import dot
 
 CHUNK = 32  # rows that share one matrix product
 MAX_SWEEPS = 10_000
@@ -102,7 +103,7 @@ def select_on_subsets(
         else:
             raise ArithmeticError("the multi-task lasso did not converge")
         for i in range(len(weights)):
-            selected[s, i] = _dot(weights[i], weights[i]) > 0
+            selected[s, i] = dot(weights[i], weights[i]) > 0
     return selected
 
 
@@ -111,7 +112,7 @@ def _violation(products: np.ndarray, weights: np.ndarray, half2: float) -> float
     """The largest distance of a row of XᵀR / half2 from the subdifferential of its ‖wᵢ‖₂."""
     worst = 0.0
     for i in range(len(weights)):
-        size, squares = np.sqrt(_dot(weights[i], weights[i])), 0.0
+        size, squares = np.sqrt(dot(weights[i], weights[i])), 0.0
         for task in range(weights.shape[1]):
             squares += (products[i, task] / half2 - weights[i, task] / max(size, 1e-300)) ** 2
         worst = max(worst, np.sqrt(squares) - (size == 0))
@@ -130,7 +131,7 @@ def _improve_group(
 ) -> None:
     excess = 0.0
     for i in range(len(block)):
-        excess += max(np.sqrt(_dot(pull[i], pull[i])) - half2, 0.0) ** 2
+        excess += max(np.sqrt(dot(pull[i], pull[i])) - half2, 0.0) ** 2
     if excess <= half1 * half1:
         block[:] = 0.0
         return
@@ -151,10 +152,10 @@ def _rescale(
     """Move the group to its best multiple, and return its norm."""
     slope = curvature = squares = 0.0
     for i in range(len(block)):
-        square = _dot(block[i], block[i])
+        square = dot(block[i], block[i])
         squares += square
-        slope += _dot(pull[i], block[i]) - half2 * np.sqrt(square)
-        curvature += _dot(own[i], block[i])
+        slope += dot(pull[i], block[i]) - half2 * np.sqrt(square)
+        curvature += dot(own[i], block[i])
     slope -= half1 * np.sqrt(squares)
     factor = slope / curvature if slope > 0 and curvature > 0 else 0.0
     for i in range(len(block)):
@@ -196,7 +197,7 @@ def _own_product(gram: np.ndarray, start: int, block: np.ndarray, own: np.ndarra
 @kernel
 def _spread(sign: float, factors: np.ndarray, vector: np.ndarray, out: np.ndarray) -> None:
     """Add a multiple of `vector`, which is often zero, to each row of `out`."""
-    if _dot(vector, vector) > 0:
+    if dot(vector, vector) > 0:
         for i in range(len(factors)):
             factor = sign * factors[i]
             for task in range(len(vector)):
@@ -206,15 +207,7 @@ def _spread(sign: float, factors: np.ndarray, vector: np.ndarray, out: np.ndarra
 @kernel
 def _shrink(vector: np.ndarray, threshold: float, scale: float, out: np.ndarray) -> None:
     """Shorten a vector by `threshold`, to zero at most, and then scale it."""
-    norm = np.sqrt(_dot(vector, vector))
+    norm = np.sqrt(dot(vector, vector))
     factor = scale * (1 - threshold / norm) if norm > threshold else 0.0
     for i in range(len(vector)):
         out[i] = factor * vector[i]
-
-
-@kernel
-def _dot(left: np.ndarray, right: np.ndarray) -> float:
-    total = 0.0
-    for i in range(len(left)):
-        total += left[i] * right[i]
-    return total

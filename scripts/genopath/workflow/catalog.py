@@ -12,8 +12,8 @@ from operator import itemgetter
 from typing import Any
 
 from genopath.config import Config, layer_stages
-from genopath.config_tables import input_settings, layer_list
-from genopath.network.links import PHENOTYPE, Link, candidate_layers, downstream
+from genopath.config_tables import input_settings
+from genopath.network.links import PHENOTYPE, Link, candidate_layers, downstream, within_layers
 from genopath.stats.stability.settings import FitSettings
 from genopath.workflow.costs import MOST_THREADS, Cost
 from genopath.workflow.fanout import JOB_SECONDS, Fanout, splits
@@ -105,7 +105,7 @@ def _network(config: Config, sizes: Sizes) -> Iterator[Step]:
             causes[link.target] = f"causes/{link.target}"
         judged = [causes[assay] for assay in causes if assay in assays and later]
         yield from _link(config, sizes, link, split, scores + judged)
-    within = [layer["name"] for layer in layer_list(config) if layer["within"]]
+    within = within_layers(layer_stages(config))
     edges = {"snp_gene", "gene_phenotype"} | {link.table for link in by_link}
     edges |= {Link(layer, layer).table for layer in within}
     yield Step(

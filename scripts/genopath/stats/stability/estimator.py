@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from genopath.data.assay import Assay
+from genopath.minimums import MAX_CLASSES
 from genopath.solvers.lasso.features import Features, Groups
 from genopath.solvers.lasso.regression import Regression
 from genopath.stats.null_model import NullModel, loss_for
@@ -21,7 +22,6 @@ from genopath.stats.stability.scoring import score
 from genopath.stats.stability.settings import MOST_SUBSAMPLES, Cutoff, FitSettings, affordable
 
 MIN_SAMPLES = 8  # Cross-validation within a half-sample needs a few.
-MAX_CLASSES = 32
 
 
 class StabilitySelection(SelectorMixin, BaseEstimator):
