@@ -5,6 +5,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - anndata==0.12.6
       - bed-reader==1.3.0
       - bgen==1.10.3
       - cyvcf2==0.35.1

@@ -14,7 +14,6 @@ ENVS = sorted(path.name for path in (WORKFLOW / "envs").glob("*.yaml"))
 RANGES = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]["dependencies"]
 LOCK = (WORKFLOW / "requirements.lock").read_text().lower().replace("_", "-").splitlines()
 
-OPTIONAL = {"anndata"}
 # Libraries that are needed without being imported by name.
 BROUGHT_BY = {"numba": {"llvmlite"}, "pandas": {"pyarrow"}, "scikit-learn": {"scipy"}}
 
@@ -32,7 +31,7 @@ def imported():
     for step, env in re.findall(r'rule (\w+):.*?"\.\./envs/(\S+)"', text, re.DOTALL):
         modules = {name.split(".")[0] for name in sources.reachable(f"genopath.steps.{step}")}
         modules |= {name.split(".")[0] for name in sources.reachable("genopath.workflow.job")}
-        modules -= {"genopath", *OPTIONAL, *sys.stdlib_module_names}
+        modules -= {"genopath", *sys.stdlib_module_names}
         found.setdefault(env, set()).update(
             distributions[m][0].lower().replace("_", "-") for m in modules
         )
