@@ -30,9 +30,13 @@ class Cost:
         return _START_MB + self.megabytes
 
     @property
+    def is_short(self) -> bool:
+        return self.seconds < 10
+
+    @property
     def is_tiny(self) -> bool:
         """Whether the job may run on the submitting host, being shorter than a wait in a queue."""
-        return self.seconds < 10 and self.peak_mb < 600
+        return self.is_short and self.peak_mb < 600
 
     @property
     def threads(self) -> int:

@@ -75,6 +75,9 @@ class Steps:
     def threads(self, name: str) -> Callable[[Wildcards], int]:
         return _per_job(lambda wildcards: self._step(name, wildcards).cost.threads)
 
+    def is_short(self, name: str) -> bool:
+        return all(step.cost.is_short for step in self._matching(name).values())
+
     def is_tiny(self, name: str) -> bool:
         return all(step.cost.is_tiny for step in self._matching(name).values())
 

@@ -17,7 +17,7 @@ from genopath import config as configs
 from genopath.errors import UserError
 from genopath.files import atomic
 from genopath.locations import PACKAGE, WORKFLOW, cache_folder, library_caches
-from genopath.workflow import cleanup, failures, job, locks, ownership, slurm
+from genopath.workflow import cleanup, failures, fork_server, job, locks, ownership, slurm
 from genopath.workflow.inputs import analyses
 from genopath.workflow.plan import Plan
 from genopath.workflow.rules import Steps
@@ -64,6 +64,8 @@ class Session:
             outdated = [name for name in self.plan.outdated() if not Path(name).is_absolute()]
             cleanup.set_aside(self.results, [*outdated, *ownership.dropped(self.plan)])
             cleanup.remove_outdated_work(self.results, self.plan.keys.values())
+            if self.workflow.local_exec and not self.workflow.deployment_settings.deployment_method:
+                fork_server.start_servers(self.results / "work/code", self._short_steps())
 
     def on_success(self) -> None:
         if (self.results / "provenance.json").exists():
@@ -71,6 +73,12 @@ class Session:
 
     def on_error(self) -> None:
         print(failures.causes(self.results, self.started), file=sys.stderr)
+
+    def _short_steps(self) -> list[str]:
+        """The rules that have jobs to run, all of them short, in the plan's order."""
+        to_run = {each.rule.name for each in self.workflow.dag.needrun_jobs()}
+        rules = dict.fromkeys(step.rule for step in self.plan.steps.values())
+        return [rule for rule in rules if rule in to_run and self.steps.is_short(rule)]
 
 
 def start(workflow: Any, given: configs.Config) -> Session:
@@ -163,7 +171,7 @@ def _take_over(session: Session, source: Path) -> None:
     cleanup.unlock_snakemake(session.results)
     if not session.workflow.modifier.is_main_snakefile():  # A module's `onstart` is never run.
         cleanup.remove_outdated_work(session.results, session.plan.keys.values())
-    _copy_code(work / "code")
+    copy_code(work / "code")
 
 
 def _unlock_if_idle(session: Session) -> None:
@@ -186,8 +194,8 @@ def _share_envs(session: Session) -> None:
             session.held["conda"].acquire()
 
 
-def _copy_code(folder: Path) -> None:
+def copy_code(folder: Path) -> None:
     """Jobs run a copy: no edit or upgrade changes it, and no other package lies beside it."""
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(PACKAGE, folder / PACKAGE.name, ignore=shutil.ignore_patterns("bundle"))
-    (folder / "__main__.py").write_text("from genopath.workflow.job import main\n\nmain()\n")
+    (folder / "__main__.py").write_text("from genopath.workflow.fork_client import main\nmain()\n")
