@@ -44,7 +44,8 @@ def test_q_values_are_not_below_the_true_rate(scenario, tmp_path):
     study = write_study(cohort.store, cohort.config(1, {})["network"], tmp_path / "study")
     nulls = dict.fromkeys(range(TARGETS), COPIES)
     for link, alpha in ALPHAS[scenario].items():
-        config = cohort.config(1, {"subsamples": 16, "permutations": COPIES, "alpha": alpha})
+        settings = {"subsamples": 16, "permutations": COPIES * TARGETS, "alpha": alpha}
+        config = cohort.config(1, settings)
         scores = select(study, link, nulls, config, threads=1)
         q_values = pool(scores, list(nulls), Cutoff(1, 0, COPIES * TARGETS)).q_values
         assert np.sort(q_values)[TARGETS] > LEAST_Q, link.name

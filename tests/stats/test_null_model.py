@@ -3,7 +3,8 @@ import pytest
 from scipy.special import expit
 
 from genopath.solvers.lasso.losses import Loss
-from genopath.stats.null_model import Labels, NullModel, Quantity
+from genopath.stats.null_copies import Labels, Quantity
+from genopath.stats.null_model import NullModel
 from genopath.stats.relatives import Relatives
 
 

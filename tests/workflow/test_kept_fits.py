@@ -19,12 +19,12 @@ def fitted(config, monkeypatch):
     """A function that runs the cohort again, and gives the (link, target, copy) that it fits."""
     found, fit = [], kept_fits.fit
 
-    def recording(families, settings, tuned, subsamples, progress, needed):
-        names = families[0].assay.names
+    def recording(family, settings, tuned, subsamples, progress, needed):
+        names = [*family.assay.names, "noise"]
         copies = zip(tuned.targets, tuned.nulls + 1, strict=True)
-        outputs = [(tuned.link, names[t], copy) for t, count in copies for copy in range(count)]
+        outputs = [(family.name, names[t], copy) for t, count in copies for copy in range(count)]
         found.extend(output for output, yes in zip(outputs, needed, strict=True) if yes)
-        return fit(families, settings, tuned, subsamples, progress, needed)
+        return fit(family, settings, tuned, subsamples, progress, needed)
 
     def rerun(**split):
         fresh = configs.load(config) | {"results": config.parent / f"fresh{len(found)}"}
@@ -71,4 +71,7 @@ def test_a_changed_value_refits_what_it_enters(config, fitted, file):
     else:
         rewrite(path, lambda table: table.set_axis(table.index[[1, 0, *range(2, len(table))]]))
 
-    assert {each for each in before if each[0] == "snp_phenotype"} <= fitted()
+    entered = {each for each in before if each[0] == "snp_phenotype"}
+    if file == "phenotypes.tsv":
+        entered = {each for each in entered if each[1] != "noise"}
+    assert entered and entered <= fitted()

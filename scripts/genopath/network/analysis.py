@@ -2,7 +2,6 @@
 
 import tempfile
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +25,8 @@ from genopath.network.results import Network, read_results
 from genopath.network.samples import samples_table
 from genopath.network.study import Study
 from genopath.network.tables import tabulate
-from genopath.stats.stability.fitting import fit, tune
-from genopath.stats.stability.scores import Scores
+from genopath.stats.stability.fitting import Tuned, fit, tune
+from genopath.stats.stability.scores import Scores, combined
 from genopath.stats.stability.scoring import score
 from genopath.stats.stability.settings import Cutoff
 
@@ -70,22 +69,23 @@ def analyse(study: Study, config: Config, threads: int) -> Network:
     judged: Judged = {}
     for name in gwas:
         judged |= judge_gwas(genome, name, gwas[name])
+    reach = Reach(study, [], probable_causes(judged), cutoff)
     for link in links_of(stages, config["network"]["scope"]):
-        reach = Reach(study, scores, probable_causes(judged), cutoff)
         if link.target in candidates:
             judged |= judge(genome, link.target, candidates.pop(link.target), reach)
         scores.append(select(study, link, reach.targets(link), config, threads))
-    within = within_layers(stages)
-    return tabulate(study, config, scores, judged, within)
+        reach.add_scores(scores[-1])
+    return tabulate(study, config, scores, judged, within_layers(stages))
 
 
 def select(study: Study, link: Link, nulls: dict[int, int], config: Config, threads: int) -> Scores:
     """Stability selection for the targets in `nulls`: tune, fit and score."""
-    settings = link.fit_settings(config, *study.values(link.source).shape)
-    each_family = partial(families, study, link, np.array(list(nulls), int), threads)
-    fits = settings.fits(len(nulls), sum(nulls.values()))
-    with tqdm(desc=link.name, total=fits, unit=" fits", delay=QUIET_SECONDS, leave=False) as bar:
-        tuned = tune(link.name, each_family(), settings, nulls)
-        selections = fit(each_family(), settings, tuned, np.arange(settings.subsamples), bar.update)
-    min_r2 = config["network"]["locus_r2"]
-    return with_local_eqtl(study, score(each_family(), settings, tuned, selections, min_r2), min_r2)
+    settings, min_r2 = study.fit_settings(link, config), config["network"]["locus_r2"]
+    subsamples, scores = np.arange(settings.subsamples), []
+    with tqdm(desc=link.name, unit=" fits", delay=QUIET_SECONDS, leave=False) as bar:
+        for family in families(study, link, np.array(list(nulls), int), threads):
+            tuned = Tuned.of(family, tune(family, settings), nulls, settings.permutations)
+            bar.total = bar.n + tuned.fits(settings)
+            selections = fit(family, settings, tuned, subsamples, bar.update)
+            scores.append(score(family, settings, tuned, selections, min_r2))
+    return with_local_eqtl(study, combined(scores, link.name), min_r2)

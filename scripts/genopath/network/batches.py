@@ -11,54 +11,80 @@ from genopath.data.store import ALLELE
 from genopath.network.families import null_model
 from genopath.network.links import SNP, Link
 from genopath.network.study import Study
-from genopath.stats.association import Association
+from genopath.stats.association import Association, Tests
 from genopath.stats.kinship import LeaveOneChromosomeOut
 from genopath.stats.null_model import NullModel
 
-BLOCK_VALUES = 1 << 18
-MIN_BLOCK = 256  # features, so that products with a dense kinship run at full speed
+BLOCK_VALUES = 2**18
+MIN_BLOCK = 32  # features
+DENSE_BLOCK = 256  # features, so that products with a large family's kinship run at full speed
 
 
 class SourceBatch(NamedTuple):
-    """Some sources to test against one target."""
+    """Some sources, each tested alone against one target."""
 
     target: int
     association: Association
     rows: np.ndarray  # the samples
     sources: np.ndarray
     features: np.ndarray  # `sources` by `rows`, as allele dosages or standard deviations
+    tests: Tests
 
 
 def batches(study: Study, link: Link, wanted: Mapping[int, np.ndarray]) -> Iterator[SourceBatch]:
     """Cover the sources that are `wanted` for each target. Targets with an obstacle are skipped."""
-    by_samples = defaultdict(list)
-    for target in wanted:
+    by_samples: dict[bytes, dict[bytes, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for target, sources in wanted.items():
         if not study.obstacle(link, target):
-            by_samples[study.rows(link, target).tobytes()].append(target)
-    values, unit = study.values(link.source), ALLELE if link.source == SNP else 1
-    for targets in by_samples.values():
-        rows = study.rows(link, targets[0])
-        step = max(BLOCK_VALUES // len(rows), MIN_BLOCK)
-        for model, served in _models(study, link.source, rows, [wanted[t] for t in targets]):
-            for target in targets:
-                if not len(sources := wanted[target][served[wanted[target]]]):
-                    continue
-                y = study.values(link.target)[target, rows].astype(float)
-                association = Association(model, y, study.classes(link.target, target))
-                for some in np.split(sources, range(step, len(sources), step)):
-                    features = np.divide(mapped.take(values, some, rows), unit, dtype=float)
-                    yield SourceBatch(target, association, rows, some, features)
+            by_samples[study.rows(link, target).tobytes()][sources.tobytes()].append(target)
+    for by_sources in by_samples.values():
+        groups = list(by_sources.values())
+        rows, every = study.rows(link, groups[0][0]), [wanted[group[0]] for group in groups]
+        for model, served in _models(study, link.source, rows, every):
+            for targets, sources in zip(groups, every, strict=True):
+                if served[sources].any():
+                    yield from _tested(study, link, model, rows, targets, sources[served[sources]])
+
+
+def _tested(
+    study: Study,
+    link: Link,
+    model: NullModel,
+    rows: np.ndarray,
+    targets: list[int],
+    sources: np.ndarray,
+) -> Iterator[SourceBatch]:
+    values, unit = study.values(link.target), ALLELE if link.source == SNP else 1
+    associations = [
+        Association(model, values[target, rows].astype(float), study.classes(link.target, target))
+        for target in targets
+    ]
+    largest = model.relatives.members[-1].shape[1] if model.relatives else 1
+    step = max(BLOCK_VALUES // len(rows), MIN_BLOCK, min(largest, DENSE_BLOCK))
+    for some in np.split(sources, range(step, len(sources), step)):
+        features = np.multiply(
+            mapped.take(study.values(link.source), some, rows), 1 / unit, dtype=float
+        )
+        tested = Association.test_all(associations, features)
+        for target, association, tests in zip(targets, associations, tested, strict=True):
+            yield SourceBatch(target, association, rows, some, features, tests)
 
 
 def _models(
     study: Study, source: str, rows: np.ndarray, wanted: list[np.ndarray]
 ) -> Iterator[tuple[NullModel, np.ndarray]]:
     """Null models, each with a mask of the sources that it serves."""
-    model = null_model(study, rows, source)
-    if source != SNP or model.relatives is None:
-        yield model, np.ones(len(study.values(source)), bool)
+    if source != SNP or not len(study.array("relatives")):
+        yield null_model(study, rows, source), np.ones(len(study.values(source)), bool)
         return
-    markers = study.store.markers["column"].to_numpy()
-    models = LeaveOneChromosomeOut(model, study.values(SNP), study.chromosomes, rows, markers)
-    for chromosome in sorted({c for some in wanted for c in np.unique(study.chromosomes[some])}):
+    models = snp_models(study, rows)
+    for chromosome in np.unique(study.chromosomes[np.concatenate(wanted)]):
         yield models.without(chromosome), study.chromosomes == chromosome
+
+
+def snp_models(study: Study, rows: np.ndarray) -> LeaveOneChromosomeOut:
+    """The null models for tests of SNPs among the samples `rows`."""
+    markers = study.store.markers["column"].to_numpy()
+    return LeaveOneChromosomeOut(
+        null_model(study, rows), study.values(SNP), study.chromosomes, rows, markers
+    )

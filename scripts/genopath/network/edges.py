@@ -45,7 +45,7 @@ def tested(study: Study, pairs: pd.DataFrame, by_sex: bool = False) -> pd.DataFr
         wanted = {t: edges["source"].to_numpy() for t, edges in some.groupby("target")}
         for batch in batches(study, Link(source, target), wanted):
             ends = dict(zip(ENDS, (source, batch.sources, target, batch.target), strict=True))
-            part = pd.DataFrame(ends | batch.association.test(batch.features)._asdict())
+            part = pd.DataFrame(ends | batch.tests._asdict())
             if by_sex and len(sex := study.array("sex")[:, batch.rows]):
                 tests = [batch.association.interaction(x, sex[0]) for x in batch.features]
                 part["sex_interaction_p"] = tests

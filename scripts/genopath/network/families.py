@@ -1,5 +1,6 @@
 """Each link as regressions: which features, samples, null model and loss each target has."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -24,7 +25,7 @@ def null_model(study: Study, rows: np.ndarray, source: str = SNP) -> NullModel:
 
 
 def families(study: Study, link: Link, targets: np.ndarray, threads: int = 1) -> Iterator[Family]:
-    """The link's `targets`, in their order, as families."""
+    """The link's `targets` as families. Quantities that the same samples have are one."""
     groups = Groups(*(np.array(study.array(f"{link.source}/{part}")) for part in Groups._fields))
     features = Features(study.values(link.source), groups, ALLELE if link.source == SNP else 1)
     covariates = np.array(study.covariates_for(link.source)[:, : features.samples])
@@ -41,12 +42,17 @@ def families(study: Study, link: Link, targets: np.ndarray, threads: int = 1) ->
             model,
             np.arange(len(features.values)),
             study.chromosomes if link.source == SNP else None,
-            gaussian=link.target != PHENOTYPE,
             has_classes=classes > 0,
+            # A pool of all genes needs a copy of each, which is more than they could share.
+            can_share=not link.every_target,
         )
 
     if link.target == PHENOTYPE:
-        yield from map(family, targets[:, None])
+        alike: dict[int | bytes, list[int]] = defaultdict(list)
+        for target in targets.tolist():
+            has_classes = study.classes(link.target, target)
+            alike[target if has_classes else study.rows(link, target).tobytes()].append(target)
+        yield from (family(np.array(members)) for members in alike.values())
     elif len(targets):
         whole = family(targets)
         if study.cis_snps(link, targets[0]) is None:
@@ -55,4 +61,5 @@ def families(study: Study, link: Link, targets: np.ndarray, threads: int = 1) ->
         for target in targets:
             near = np.asarray(study.cis_snps(link, target))
             regression = replace(whole.regression, features=features.subset(near))
-            yield replace(whole, targets=np.array([target]), regression=regression, sources=near)
+            own = np.array([target])
+            yield replace(whole, targets=own, regression=regression, sources=near, can_share=False)

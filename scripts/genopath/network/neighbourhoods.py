@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from genopath.network.families import null_model
+from genopath.network.batches import snp_models
 from genopath.network.genome import Genome
 from genopath.network.links import PHENOTYPE, SNP, Link, Node
 from genopath.network.study import Study
-from genopath.stats.kinship import LeaveOneChromosomeOut
 from genopath.stats.local_eqtl import Gene, distance_weights
 from genopath.stats.stability.scores import EDGE, Scores
 
@@ -27,7 +26,7 @@ def with_local_eqtl(study: Study, scores: Scores, min_r2: float) -> Scores:
     if not len(targets):
         return scores
     rows, codes, chromosomes = study.rows(link, 0), study.values(SNP), study.chromosomes
-    models = LeaveOneChromosomeOut(null_model(study, rows), codes, chromosomes, rows)
+    models = snp_models(study, rows)
     factors, edges, local = study.array(f"{link.target}/factors"), scores.edges.copy(), []
     for chromosome in np.unique(chromosomes[windows[targets, 0]]):
         model = models.without(chromosome)

@@ -35,10 +35,15 @@ class Reach:
         self.pools: Pools = {}
         self.nodes: dict[int, set[Node]] = defaultdict(set)
         self.add_causes(causes)
-        for link in dict.fromkeys(Link.named(shard.link, study.layers) for shard in shards):
-            self.pools[link] = self._pooled(link, combined(shards, link.name))
-            for phenotype, kept in self.pools[link].items() if link.source != SNP else ():
-                self._extend(phenotype, [(link.source, g) for g in kept.edges["source"].tolist()])
+        for name in dict.fromkeys(shard.link for shard in shards):
+            self.add_scores(combined(shards, name))
+
+    def add_scores(self, scores: Scores) -> None:
+        """Take in the next link upstream."""
+        link = Link.named(scores.link, self._study.layers)
+        self.pools[link] = self._pooled(link, scores)
+        for phenotype, kept in self.pools[link].items() if link.source != SNP else ():
+            self._extend(phenotype, [(link.source, g) for g in kept.edges["source"].tolist()])
 
     def add_causes(self, causes: Mapping[Node, list[Node]]) -> None:
         """Take in the probable causes of more targets."""

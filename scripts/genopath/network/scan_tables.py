@@ -2,9 +2,10 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from genopath.network.batches import batches
 from genopath.network.links import PHENOTYPE, SNP, Link
 from genopath.network.study import Study
 
-TESTS_AT_ONCE = 2_000_000  # Phenotypes that are scanned together share their kinship's algebra.
+TESTS_AT_ONCE = 8_000_000  # Phenotypes that are scanned together share a pass over the genotypes.
 SMALLEST_P = 1e-300
 SUMMARY_COLUMNS = ["phenotype", "file", "samples", "snps", "lambda", "heritability"]
 
@@ -37,16 +38,19 @@ def scans(study: Study) -> Iterator[Scan]:
     testable = [target for target in range(len(names)) if not study.obstacle(link, target)]
     step = TESTS_AT_ONCE // len(every) + 1
     for targets in (testable[start : start + step] for start in range(0, len(testable), step)):
-        results = {target: np.empty((5, len(every))) for target in targets}
+        results = {target: np.empty((4, len(every))) for target in targets}
+        heritabilities: dict[int, dict[int, float]] = defaultdict(dict)
+        features = None
         for batch in batches(study, link, dict.fromkeys(targets, every)):
-            found = results[batch.target]
-            found[:3, batch.sources] = batch.association.test(batch.features)
-            found[3, batch.sources] = batch.features.mean(axis=1) / 2
-            found[4, batch.sources] = batch.association.heritability
+            if batch.features is not features:
+                features, frequencies = batch.features, batch.features.mean(axis=1) / 2
+            results[batch.target][:, batch.sources] = *batch.tests, frequencies
+            chromosome = study.chromosomes[batch.sources[0]]
+            heritabilities[batch.target][chromosome] = batch.association.heritability
         for target, found in results.items():
-            table = _ssf_table(study.store.markers, found[:4], len(study.rows(link, target)))
-            related = study.summary["related_pairs"]
-            yield Scan(names[target], table, float(np.median(found[4])) if related else np.nan)
+            table = _ssf_table(study.store.markers, found, len(study.rows(link, target)))
+            typical = median(heritabilities[target].values())
+            yield Scan(names[target], table, typical if study.summary["related_pairs"] else np.nan)
 
 
 def write_scans(study: Study, results: Path) -> None:

@@ -13,8 +13,9 @@ from genopath.data.assay import Assay, Gwas
 from genopath.data.store import Store
 from genopath.minimums import MIN_SAMPLES
 from genopath.network.links import PHENOTYPE, SNP, Link
+from genopath.stats.stability.settings import FitSettings
 
-MIN_FREEDOM = 5  # samples in a half-sample beyond the number of covariates
+HALF_SAMPLE_FREEDOM = 5  # samples in a half-sample beyond the number of covariates
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,10 @@ class Study:
         """The samples that have both the link's sources and `target`."""
         return np.flatnonzero(self.measured(link.source) & self.measured(link.target, target))
 
+    def fit_settings(self, link: Link, config: dict[str, Any]) -> FitSettings:
+        """The settings for `link`, given the size of its source."""
+        return link.fit_settings(config, *self.values(link.source).shape)
+
     def cis_snps(self, link: Link, target: int) -> np.ndarray | None:
         """The SNPs within `cis_window` of a gene, or None if its fits are not held to those."""
         if link.source != SNP or link.target == PHENOTYPE:
@@ -99,7 +104,7 @@ class Study:
         if self.is_gwas(link.target, target):
             return "it is known by a GWAS, which has no samples to select edges in"
         samples = len(self.rows(link, target))
-        needed = max(MIN_SAMPLES, 2 * (len(self.covariates_for(link.source)) + MIN_FREEDOM))
+        needed = max(MIN_SAMPLES, 2 * (len(self.covariates_for(link.source)) + HALF_SAMPLE_FREEDOM))
         if samples < needed:
             return f"{samples} samples have both of its tables, and it needs {needed}"
         if (near := self.cis_snps(link, target)) is not None and not len(near):

@@ -55,7 +55,7 @@ def eqtl_heights(
     parts = defaultdict(list)
     for layer, genes in wanted.items():
         for batch in batches(genome.study, Link(SNP, layer), genes):
-            p_values = np.maximum(batch.association.test(batch.features).p_value, 1e-300)
+            p_values = np.maximum(batch.tests.p_value, 1e-300)
             parts[layer, batch.target].append(pd.Series(-np.log10(p_values), batch.sources))
     return {gene: pd.concat(some) for gene, some in parts.items()}
 

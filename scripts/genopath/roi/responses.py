@@ -10,7 +10,8 @@ from genopath.roi.data import ALL, RoiData, missing_patterns
 from genopath.roi.split import Split
 from genopath.seeds import generator
 from genopath.stats.common_snps import thinned
-from genopath.stats.null_model import NullModel, Quantity
+from genopath.stats.null_copies import Quantity
+from genopath.stats.null_model import NullModel
 from genopath.stats.relatives import Relatives
 from genopath.stats.transform import scaled, unit_variance
 

@@ -1,6 +1,6 @@
 """Tests of one feature at a time under the null model: effects, standard errors and p-values."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,32 +36,40 @@ class Association:
     def __init__(self, model: NullModel, values: np.ndarray, classes: int = 0) -> None:
         self._model, self._values, self._classes = model, values, classes
         if not classes:
-            self._fitted = model.fitted(values)
-            self._white = self._fitted.whiten(values)
-            self.heritability = self._fitted.heritability
+            self._score = _Score(model.fitted(values), values)
+            self.heritability = self._score.model.heritability
             return
-        self._scores = self._unrelated = _ClassScores(
-            replace(model, relatives=None), values, classes
-        )
+        self._scores = self._unrelated = _ClassScores(model.among(None), values, classes)
         if model.relatives:
             self._scores = _ClassScores(model, values, classes)
         self.heritability = self._scores.heritability
 
     def test(self, features: np.ndarray) -> Tests:
         """Test each row of `features`, which is features by the model's samples."""
-        return self._logistic(features) if self._classes else self._least_squares(features)
+        return next(self.test_all([self], features))
+
+    @staticmethod
+    def test_all(associations: Iterable["Association"], features: np.ndarray) -> Iterator[Tests]:
+        """`test` for each target. Quantities with the same fitted model share most of the work."""
+        information: dict[int, np.ndarray] = {}
+        for each in associations:
+            if each._classes:
+                yield each._logistic(features)
+                continue
+            if (key := id(each._score.model)) not in information:
+                information[key] = each._score.model.information(features)
+            yield each._least_squares(features, information[key])
 
     def interaction(self, feature: np.ndarray, modifier: np.ndarray) -> float:
         """The p-value of `feature` times `modifier`, a covariate, given `feature` itself."""
-        model = replace(self._model, covariates=np.vstack([self._model.covariates, feature]))
+        model = self._model.given(feature)
         product = (feature - feature.mean()) * (modifier - modifier.mean())
         return Association(model, self._values, self._classes).test(product[None]).p_value[0]
 
-    def _least_squares(self, features: np.ndarray) -> Tests:
+    def _least_squares(self, features: np.ndarray, information: np.ndarray) -> Tests:
         """Generalised least squares with a t-test, which is the mixed model's Wald test."""
-        y, freedom = self._white, self._model.freedom - 1
-        effect, information = _slopes(self._fitted, features, y)
-        noise = np.maximum(y @ y - effect**2 * information, 1e-300) / freedom
+        effect, freedom = features @ self._score.weighted / information, self._model.freedom - 1
+        noise = np.maximum(self._score.squares - effect**2 * information, 1e-300) / freedom
         error = np.sqrt(noise / information)
         return Tests(effect, error, 2 * stdtr(freedom, -np.abs(effect) / error))
 
@@ -108,26 +116,24 @@ class _ClassScores:
     def __init__(self, model: NullModel, values: np.ndarray, classes: int) -> None:
         self._fits = []
         for k in range(classes) if classes > 2 else [1]:
-            fitted, working = model.linearised((values == k).astype(float))
-            weight = np.mean(values != k) if classes > 2 else 1
-            self._fits.append((fitted, fitted.whiten(working), weight))
-        self.dispersion = sum(white @ white for _, white, _ in self._fits) + 1e-300
-        self.heritability = fitted.heritability
+            score = _Score(*model.linearised((values == k).astype(float)))
+            self._fits.append((score, np.mean(values != k) if classes > 2 else 1))
+        self.dispersion = sum(each.squares for each, _ in self._fits) + 1e-300
+        self.heritability = score.model.heritability
 
     def test(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The last class's one-step effects and their information, and the χ² of all classes."""
         chi2 = np.zeros(len(features))
-        for fitted, white, weight in self._fits:
-            effect, information = _slopes(fitted, features, white)
+        for score, weight in self._fits:
+            information = score.model.information(features)
+            effect = features @ score.weighted / information
             chi2 += weight * effect**2 * information
         return effect, information, chi2
 
 
-def _slopes(
-    fitted: NullModel, features: np.ndarray, white: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """xᵀPy / xᵀPx and xᵀPx for each feature x, given the whitened y."""
-    x = fitted.whiten(features)
-    information = np.einsum("ij,ij->i", x, x)
-    information[information < 1e-10] = np.nan
-    return x @ white / information, information
+class _Score:
+    """Py and yᵀPy under a fitted model. A feature x has the score xᵀPy."""
+
+    def __init__(self, model: NullModel, values: np.ndarray) -> None:
+        white = model.whiten(values)
+        self.model, self.weighted, self.squares = model, model.weighted(white), white @ white

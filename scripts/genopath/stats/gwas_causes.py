@@ -161,7 +161,7 @@ def _locate(
     tags = near[tested[near]]
     if not np.any(np.abs(scan.z[window[tags]]) > MIN_LEAD_Z):
         return None
-    given = NullModel(np.vstack([model.covariates, dosages[others]]))
+    given = model.given(dosages[others])
     x, y = given.adjusted(dosages[near]), given.adjusted(gene)
     r = unit_rows(x) @ unit_rows(y)
     chances = softmax(snp_log_bayes_factors(r * np.sqrt(given.freedom), given.freedom))

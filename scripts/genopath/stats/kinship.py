@@ -1,7 +1,5 @@
 """The genomic relationship matrix within families, leaving out one chromosome at a time."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from genopath import mapped
@@ -48,16 +46,18 @@ class LeaveOneChromosomeOut:
             trace -= own_trace
         blocks = (block * (len(self._rows) / max(trace, 1e-9)) for block in products)
         relatives = Relatives.of_blocks(self._members, blocks, len(self._rows))
-        return replace(self._model, relatives=relatives)
+        return self._model.among(relatives)
 
     def _sums(self, snps: np.ndarray) -> tuple[list[np.ndarray], float]:
         """Each family's sums of products over `snps`, and the sum of squares of all samples."""
         products = [np.zeros((*stack.shape, stack.shape[1])) for stack in self._members]
-        trace = 0.0
+        trace, basis = 0.0, self._model.basis
         for _, codes in mapped.blocks(self._codes, snps, self._rows):
-            genotypes = self._model.adjusted(codes.astype(float)).T
-            trace += np.einsum("ij,ij", genotypes, genotypes)
+            genotypes = codes.astype(float)
+            slopes = genotypes @ basis.T
+            trace += np.vdot(genotypes, genotypes) - np.vdot(slopes, slopes)
             for total, stack in zip(products, self._members, strict=True):
-                families = genotypes[stack]
+                adjusted = genotypes[:, stack.ravel()] - slopes @ basis[:, stack.ravel()]
+                families = adjusted.T.reshape(*stack.shape, -1)
                 total += families @ families.mT
         return products, trace

@@ -1,6 +1,6 @@
 """Test a gene for an eQTL near it, with hidden factors of expression removed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -53,20 +53,20 @@ class Gene:
         blocks = mapped.blocks(self.codes, snps, self.rows)
         r2 = np.hstack([_r2(block, stronger) for _, block in blocks])
         free = r2 < min_r2 - R2_SLACK
-        return self._scan(_given(self.model, stronger), snps[free], weights[free])
+        return self._scan(self.model.given(stronger), snps[free], weights[free])
 
     def same_locus(self, lead: int, snps: np.ndarray, min_r2: float) -> np.ndarray:
         """Whether each of `snps` is in LD with `lead`, or loses half of its z-score given it."""
         genotypes, first = self._genotypes(snps), self._genotypes(np.array([lead]))
         same = _r2(genotypes, first) >= min_r2 - R2_SLACK
         if not same.all():
-            models = self.model, _given(self.model, first)
+            models = self.model, self.model.given(first)
             alone, given = (_chi2(Association(model, self.values), genotypes) for model in models)
             same |= given < alone / 4
         return same
 
     def _scan(self, model: NullModel, snps: np.ndarray, weights: np.ndarray) -> LocalTest | None:
-        with_factors = _given(model, self.factors)
+        with_factors = model.given(self.factors)
         adjusted = Association(with_factors, self.values)
         z, p = np.empty((2, len(snps)))
         for where, codes in mapped.blocks(self.codes, snps, self.rows):
@@ -105,10 +105,6 @@ def cauchy_combination(p_values: np.ndarray, weights: np.ndarray) -> float:
     """One p-value for tests with any correlation (ACAT; Liu and Xie 2020)."""
     cotangents = 1 / np.tan(np.pi * np.clip(p_values, 1e-300, 1 - 1e-9))
     return float(np.arctan2(1, weights / weights.sum() @ cotangents) / np.pi)
-
-
-def _given(model: NullModel, covariates: np.ndarray) -> NullModel:
-    return replace(model, covariates=np.vstack([model.covariates, covariates]))
 
 
 def _chi2(association: Association, genotypes: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The model of a target without any feature, and null copies of the target drawn from it.
+"""The model of a target without any feature.
 
     y = Cγ + e,   Var(e) ∝ V = D R D,   R = h²K + (1 − h²)I
 
@@ -9,14 +9,14 @@ P = (MW)ᵀMW is the mixed model's usual projection, and xᵀPy is the score of 
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit, ndtr, ndtri
+from scipy.special import expit
 
-from genopath.solvers.lasso import losses
 from genopath.solvers.lasso.losses import Loss
 from genopath.solvers.lasso.problems import Subsets, fit_covariates
-from genopath.stats.relatives import MAX_HERITABILITY, Relatives
+from genopath.stats.relatives import Relatives
 from genopath.stats.variances import VarianceModel
 
 MIN_WEIGHT = 1e-4  # of a sample whose class the covariates all but decide
@@ -63,6 +63,14 @@ class NullModel:
         varies = deviation > 1e-6 * np.abs(values).max(axis=-1, keepdims=True)
         return residuals / np.where(varies, deviation, np.inf)
 
+    def given(self, *covariates: np.ndarray) -> "NullModel":
+        """With further `covariates`, and the same V."""
+        return replace(self, covariates=np.vstack([self.covariates, *covariates]))
+
+    def among(self, relatives: Relatives | None) -> "NullModel":
+        """With another kinship."""
+        return self._keeping_covariates(relatives=relatives)
+
     def fitted(self, values: np.ndarray) -> "NullModel":
         """The model with D and h² estimated for one quantity."""
         residuals = self.standardised(values)
@@ -92,6 +100,26 @@ class NullModel:
         """(MW)ᵀ times each row. For a whitened y this is Py: y less its polygenic prediction."""
         return self._decorrelated(self._projected(white)) / self.deviations
 
+    def information(self, features: np.ndarray) -> np.ndarray:
+        """xᵀPx for each row x, or NaN where the covariates explain it wholly.
+
+        It is xᵀV⁻¹x less what the covariates take, which is far quicker than whitening x.
+        """
+        deviations = np.broadcast_to(self.deviations, features.shape[1])
+        total = np.vecdot(features, features / deviations**2 if self._unequal else features)
+        if self.relatives and self.heritability:
+            total += self.relatives.excess_squares(features, deviations, self.heritability)
+        left = total - np.square(features @ self._weighted_basis.T).sum(axis=1)
+        return np.where(left > 1e-10 * np.maximum(total, 1), left, np.nan)
+
+    @cached_property
+    def _unequal(self) -> bool:
+        return bool(np.any(self.deviations != 1))
+
+    @cached_property
+    def _weighted_basis(self) -> np.ndarray:
+        return self._decorrelated(self._white_basis) / self.deviations
+
     def _decorrelated(self, values: np.ndarray) -> np.ndarray:
         return self.relatives.colour(values, self.heritability, -0.5) if self.relatives else values
 
@@ -112,8 +140,12 @@ class NullModel:
             heritability = self.relatives.heritability(values / deviations, self.basis / deviations)
         if heritability == self.heritability and np.all(deviations == self.deviations):
             return self
-        model = replace(self, deviations=deviations, heritability=heritability)
-        vars(model)["basis"] = self.basis  # It is the same, and costs an SVD.
+        return self._keeping_covariates(deviations=deviations, heritability=heritability)
+
+    def _keeping_covariates(self, **changes: Any) -> "NullModel":
+        """`replace`, but what has been derived from the covariates is not derived again."""
+        model = replace(self, **changes)
+        vars(model).update(basis=self.basis, _variances=self._variances)
         return model
 
 
@@ -125,82 +157,3 @@ def loss_for(classes: int, related: bool = False) -> tuple[Loss, int]:
     if classes > 2:
         return Loss.MULTINOMIAL, classes
     return Loss.LOGISTIC if classes and not related else Loss.SQUARED, 1
-
-
-class Quantity:
-    """A quantity as the lasso fits it, DPy with unit variance, and null copies treated alike.
-
-    With equal variances, the lasso's gradient is then the mixed model's score, while the features
-    stay as they are stored. Otherwise samples weigh by 1/D and not 1/D², which loses little
-    whether an effect is the same in all samples or grows with their spread. A copy permutes the
-    whitened residuals (Freedman and Lane 1983; Abney 2015).
-    """
-
-    def __init__(self, values: np.ndarray, background: NullModel) -> None:
-        self._model = model = background.fitted(values)
-        self._white = model.whiten(model.standardised(values))
-        self.observed = self._as_fitted(self._white)
-
-    def null(self, rng: np.random.Generator) -> np.ndarray:
-        return self._as_fitted(rng.permutation(self._white))
-
-    def _as_fitted(self, white: np.ndarray) -> np.ndarray:
-        return self._model.standardised(self._model.weighted(white) * self._model.deviations)
-
-
-class Labels:
-    """Classes, and null copies that deal them out again by the odds that the covariates give.
-
-    `values` are class numbers, and `rows` is the number of classes under multinomial loss, or else
-    1. Under squared loss, two classes and their copies become Py, with y the working residuals.
-    """
-
-    def __init__(self, values: np.ndarray, background: NullModel, loss: Loss, rows: int) -> None:
-        self._relatives, self._linear = background.relatives, loss == Loss.SQUARED
-        self._counts = np.bincount(values.astype(int), minlength=max(rows, 2))
-        self._eta = _shrunk_log_odds(values, background, rows)
-        if self._relatives or self._linear:
-            self._cases = (values == len(self._counts) - 1).astype(float)
-            self._model, self._working = background.linearised(self._cases)
-            # Heritability on the scale of liability (Dempster and Lerner 1950).
-            share = self._cases.mean()
-            density = max(np.exp(-(ndtri(share) ** 2) / 2) / np.sqrt(2 * np.pi), 1e-6)
-            self._heritability = min(
-                self._model.heritability * share * (1 - share) / density**2, MAX_HERITABILITY
-            )
-        self.observed = self._as_fitted(values)
-
-    def null(self, rng: np.random.Generator) -> np.ndarray:
-        labels, left = np.zeros(len(self.observed)), np.arange(len(self.observed))
-        for k in range(len(self._counts) - 1, 0, -1):
-            noise = rng.normal(size=len(labels))
-            if self._relatives:
-                noise = self._relatives.colour(noise, self._heritability)
-            liability = self._eta[k] - np.logaddexp.reduce(self._eta[:k]) + logit(ndtr(noise))
-            chosen, left = np.split(left[np.argsort(-liability[left])], [self._counts[k]])
-            labels[chosen] = k
-        return self._as_fitted(labels)
-
-    def _as_fitted(self, labels: np.ndarray) -> np.ndarray:
-        if not self._linear:
-            return labels
-        model = self._model
-        working = self._working + (labels - self._cases) * np.square(model.deviations)
-        return model.standardised(model.weighted(model.whiten(working)))
-
-
-def _shrunk_log_odds(values: np.ndarray, background: NullModel, rows: int) -> np.ndarray:
-    """Classes by samples, from the covariates, less the part of their fit that is chance.
-
-    That is about one unit of deviance per term. A null copy gains it anew when it is fitted, so it
-    must not inherit it too.
-    """
-    loss, _ = loss_for(max(rows, 2))
-    full, flat = (
-        fit_covariates(loss, rows, values, covariates).eta
-        for covariates in (background.covariates, background.covariates[:0])
-    )
-    gain = losses.mean_loss(int(loss), values, flat) - losses.mean_loss(int(loss), values, full)
-    chance = (len(background.basis) - 1) * max(rows - 1, 1) / (2 * len(values))
-    eta = full * np.sqrt(1 - chance / gain) if gain > chance + 1e-12 else flat
-    return eta if rows > 1 else np.vstack([np.zeros(len(values)), eta])

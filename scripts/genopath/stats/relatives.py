@@ -69,12 +69,26 @@ class Relatives:
         gains = (1 + heritability * (self.values - 1)) ** power
         return self.rotated(self.rotated(values) * gains, back=True)
 
+    def excess_squares(
+        self, values: np.ndarray, deviations: np.ndarray, heritability: float
+    ) -> np.ndarray:
+        """xᵀ(R⁻¹ − I)x for each row x of `values` / `deviations`."""
+        total, gains = np.zeros(len(values)), 1 / (1 + heritability * (self.values - 1)) - 1
+        for stack, vectors in zip(self.members, self.vectors, strict=True):
+            rotated = (values.take(stack, axis=1) / deviations[stack]).swapaxes(0, 1) @ vectors
+            total += np.einsum("fjm,fjm,fm->j", rotated, rotated, gains[stack])
+        return total
+
     def heritability(self, values: np.ndarray, terms: np.ndarray) -> float:
         """The REML estimate of h², to 0.01. `terms` are the fixed effects, as independent rows."""
-        rows = self.rotated(np.vstack([terms, values]))
+        rows, plain = self.rotated(np.vstack([terms, values])), self.values == 1
+        # h² leaves samples without relatives alone, so a triangular factor can stand for them.
+        triangle = np.asarray(np.linalg.qr(rows[:, plain].T, "r"))
+        rows = np.hstack([triangle.T, rows[:, ~plain]])
+        excess = np.r_[np.zeros(len(triangle)), self.values[~plain] - 1]
 
         def deviance(heritability: float) -> float:
-            variances = 1 + heritability * (self.values - 1)
+            variances = 1 + heritability * excess
             # The last pivot is the length of the residual, and the others give det(C R⁻¹ Cᵀ).
             pivots = np.diagonal(np.linalg.qr((rows / np.sqrt(variances)).T, "r"))
             logs = np.log(pivots**2 + 1e-300)

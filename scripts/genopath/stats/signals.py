@@ -71,8 +71,7 @@ class TargetScan:
 
     def given(self, *terms: np.ndarray) -> "TargetScan":
         """With further covariates, each `terms` by all samples."""
-        covariates = np.vstack([self.model.covariates, *(term[:, self.rows] for term in terms)])
-        return replace(self, model=replace(self.model, covariates=covariates))
+        return replace(self, model=self.model.given(*(term[:, self.rows] for term in terms)))
 
     @cached_property
     def sd(self) -> float:

@@ -1,5 +1,7 @@
 """Residual variances that differ with the covariates, as between batches or sexes."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
@@ -21,13 +23,17 @@ class VarianceModel:
     """
 
     def __init__(self, covariates: np.ndarray, leverages: np.ndarray) -> None:
-        scores = normal_scores(covariates[np.ptp(covariates, axis=1) > 0])
-        self._terms = (scores - scores.mean(axis=1, keepdims=True)) / np.ptp(scores, axis=1)[
-            :, None
-        ]
-        self._lengths = np.linalg.norm(self._terms, axis=1)
+        self._covariates, self._leverages = covariates, leverages
+
+    @cached_property
+    def _terms(self) -> np.ndarray:
+        scores = normal_scores(self._covariates[np.ptp(self._covariates, axis=1) > 0])
+        return (scores - scores.mean(axis=1, keepdims=True)) / np.ptp(scores, axis=1, keepdims=True)
+
+    @cached_property
+    def _basis(self) -> np.ndarray:
         _, lengths, basis = np.linalg.svd(self._terms, full_matrices=False)
-        self._basis, self._leverages = basis[lengths > 1e-8], leverages
+        return basis[lengths > 1e-8]
 
     def deviations(self, residuals: np.ndarray) -> np.ndarray:
         """Each sample's relative standard deviation. All are 1 unless Glejser's test rejects that.
@@ -39,7 +45,7 @@ class VarianceModel:
             return deviations
         # The fit of the mean takes the share `leverages` of each sample's variance.
         squares = residuals**2 / residuals.var() + self._leverages
-        z = self._terms @ _spread(squares) / self._lengths
+        z = self._terms @ _spread(squares) / np.linalg.norm(self._terms, axis=1)
         if (chosen := chdtrc(1, z**2) < LEVEL / len(z)).any():
             deviations = _gamma_regression(squares, self._terms[chosen])
         together = self._basis @ _spread(squares / deviations**2)

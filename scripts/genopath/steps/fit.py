@@ -34,7 +34,8 @@ def main(
     fits = open_kept(kept, study, link, settings)
     share, subsamples = slice(shard, None, shards), np.arange(fits.settings.subsamples)[part::parts]
     mine = load(tuned, Shard) if tuned else Shard.dealt(study, link, downstream, settings, share)
-    total = fits.settings.fits(len(mine.nulls), int(mine.nulls.sum())) // parts
+    tunings = (each for _, each, _ in mine.tuned(study, link, fits, threads))
+    total = sum(each.fits(fits.settings) for each in tunings) // parts
     progress = progress_log(total, "fits")
     selections = [
         fits.fit(family, alphas, subsamples, progress).shifted(first)

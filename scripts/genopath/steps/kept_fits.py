@@ -16,14 +16,11 @@ import numpy as np
 from genopath import sources
 from genopath.checksums import checksum
 from genopath.records import load, save
-from genopath.stats.stability.family import Family
+from genopath.stats.stability.family import NOISE, Family
 from genopath.stats.stability.fitting import Progress, Tuned, fit, tune
-from genopath.stats.stability.scores import first_outputs
 from genopath.stats.stability.selections import Selections
 from genopath.stats.stability.settings import FitSettings
 
-# What a target's file holds of its tuning: an array with one item for each of these.
-_TUNED = [each.name for each in fields(Tuned) if each.name not in ("link", "targets", "nulls")]
 _SELECTIONS = [each.name for each in fields(Selections)]
 
 
@@ -37,45 +34,43 @@ class KeptFits:
 
     def tune(self, family: Family, nulls: Mapping[int, int]) -> Tuned:
         """The family's alphas. Those that are not kept are chosen, and kept."""
-        paths, targets = self._paths(family), family.targets
-        if new := [target for target in targets.tolist() if not paths[target].exists()]:
-            some = replace(family, targets=np.array(new))
-            tuned = tune(family.name, [some], self.settings, {t: nulls[t] for t in new})
+        paths, targets = self._paths(family), family.targets.tolist()
+        if new := [target for target in targets if not paths[target].exists()]:
+            tuning = tune(replace(family, targets=np.array(new)), self.settings)
             for place, target in enumerate(new):
-                row = {name: getattr(tuned, name)[place : place + 1] for name in _TUNED}
-                _save(paths[target], row | vars(Selections.merged([])) | {"outputs": 0})
-        rows = [_load(paths[target], _TUNED) for target in targets]
-        columns = {name: np.concatenate([row[name] for row in rows]) for name in _TUNED}
-        return Tuned(family.name, targets, np.array([nulls[t] for t in targets]), **columns)
+                _save(paths[target], tuning[place : place + 1], 0, Selections.merged([]))
+        tuning = np.concatenate([_load(paths[target], "tuning") for target in targets])
+        return Tuned.of(family, tuning, nulls, self.settings.permutations)
 
     def fit(
         self, family: Family, tuned: Tuned, subsamples: np.ndarray, progress: Progress
     ) -> Selections:
         """The family's selections on `subsamples`. Only outputs that are not kept are fitted."""
         paths, parts, needed = self._paths(family), [], np.ones(tuned.outputs, bool)
-        for target, first, nulls in zip(*_outputs(tuned), strict=True):
-            kept = load(paths[target], dict)
-            needed[first : first + min(kept["outputs"], nulls + 1)] = False
-            wanted = (kept["output"] <= nulls) & np.isin(kept["subsample"], subsamples)
-            parts.append(Selections(*(kept[name][wanted] for name in _SELECTIONS)).shifted(first))
+        for target, first, nulls in zip(tuned.targets, tuned.firsts, tuned.nulls, strict=True):
+            if paths[target].exists():
+                kept = load(paths[target], dict)
+                needed[first : first + min(kept["outputs"], nulls + 1)] = False
+                wanted = (kept["output"] <= nulls) & np.isin(kept["subsample"], subsamples)
+                parts.append(Selections(*(kept[n][wanted] for n in _SELECTIONS)).shifted(first))
         if needed.any():
-            parts.append(fit([family], self.settings, tuned, subsamples, progress, needed))
+            parts.append(fit(family, self.settings, tuned, subsamples, progress, needed))
         return Selections.merged(parts)
 
     def keep(self, family: Family, tuned: Tuned, selections: Selections) -> None:
         """Keep the family's `selections`, which are those on all subsamples."""
-        paths = self._paths(family)
-        for target, first, nulls in zip(*_outputs(tuned), strict=True):
-            kept = _load(paths[target], [*_TUNED, "outputs"])
-            if kept["outputs"] <= nulls:
-                own = selections.between(first, first + nulls + 1)
-                _save(paths[target], kept | vars(own) | {"outputs": nulls + 1})
+        paths, firsts = self._paths(family), tuned.firsts
+        for place, target in enumerate(tuned.targets):
+            first, outputs = firsts[place], tuned.nulls[place] + 1
+            if not paths[target].exists() or _load(paths[target], "outputs") < outputs:
+                own = selections.between(first, first + outputs)
+                _save(paths[target], tuned.tuning[place : place + 1], outputs, own)
 
     def _paths(self, family: Family) -> dict[int, Path]:
         regression, assay = replace(family.regression, threads=1), family.assay
         shared = vars(family) | {"assay": None, "targets": None, "regression": regression}
         digest = self._digest([sources.digest(__name__), self.settings, *shared.values()])
-        names = {
+        names = {NOISE: digest} | {
             target: self._digest([digest, assay.names[target], assay.values[target].tobytes()])
             for target in family.targets.tolist()
         }
@@ -110,14 +105,10 @@ class KeptFits:
         return hashlib.sha256(np.ascontiguousarray(array).data).hexdigest()
 
 
-def _outputs(tuned: Tuned) -> tuple[list[int], list[int], list[int]]:
-    return tuned.targets.tolist(), first_outputs(tuned.nulls).tolist(), tuned.nulls.tolist()
-
-
-def _load(path: Path, names: list[str]) -> dict[str, np.ndarray]:
+def _load(path: Path, name: str) -> np.ndarray:
     with np.load(path) as arrays:
-        return {name: arrays[name] for name in names}
+        return arrays[name]
 
 
-def _save(path: Path, arrays: dict[str, Any]) -> None:
-    save(path, SimpleNamespace(**arrays))
+def _save(path: Path, tuning: np.ndarray, outputs: int, selections: Selections) -> None:
+    save(path, SimpleNamespace(tuning=tuning, outputs=outputs, **vars(selections)))

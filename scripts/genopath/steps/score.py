@@ -30,7 +30,7 @@ def main(
     for family, tuned, first in parts[0].tuned(study, link, store):
         own = selections.between(first, first + tuned.outputs)
         store.keep(family, tuned, own)
-        scores.append(score([family], store.settings, tuned, own, min_r2))
+        scores.append(score(family, store.settings, tuned, own, min_r2))
     save(out, with_local_eqtl(study, combined(scores, link), min_r2))
 
 

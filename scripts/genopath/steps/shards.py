@@ -36,8 +36,7 @@ def load_reach(study: Study, files: list[Path], settings: Settings) -> Reach:
 
 def open_kept(folder: Path, study: Study, name: str, settings: Settings) -> KeptFits:
     """The fits in `folder` for the link `name`."""
-    link = Link.named(name, study.layers)
-    return KeptFits(folder, link.fit_settings(settings, *study.values(link.source).shape))
+    return KeptFits(folder, study.fit_settings(Link.named(name, study.layers), settings))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from genopath.stats.null_model import NullModel
 from genopath.stats.stability.deconvolution import deconvolved
 from genopath.stats.stability.error_rates import at_least
 from genopath.stats.stability.family import Family
-from genopath.stats.stability.fitting import fit, tune
+from genopath.stats.stability.fitting import Tuned, fit, tune
 from genopath.stats.stability.pools import pool
 from genopath.stats.stability.scoring import score
 from genopath.stats.stability.selections import Selections
@@ -41,15 +41,16 @@ def test_short_null_fits_expect_as_many_false_edges_as_full_ones_however_they_ar
     regression = Problem.random(0, Loss.SQUARED, 200, 100).regression
     noise = np.random.default_rng(0).normal(size=(1, 100))
     model = NullModel(regression.covariates)
-    families = [Family("", Assay(["y"], noise), np.arange(1), regression, model, np.arange(200))]
+    family = Family("", Assay(["y"], noise), np.arange(1), regression, model, np.arange(200))
     short, expected = FitSettings(1, True, 0.3, 128, 192, 16), []
     for settings in (replace(short, null_subsamples=128), short):
-        tuned = tune("", families, settings, {0: 192})
-        parts = [fit(families, settings, tuned, np.arange(128)[part::3]) for part in range(3)]
-        scores = score(families, settings, tuned, Selections.merged(parts), 1)
+        tuned = Tuned.of(family, tune(family, settings), {0: 192}, 192)
+        parts = [fit(family, settings, tuned, np.arange(128)[part::3]) for part in range(3)]
+        scores = score(family, settings, tuned, Selections.merged(parts), 1)
         expected.append(at_least(pool(scores, [0], Cutoff(0.1, 0, 192)).expected)[[13, 26, 51]])
-    whole = score(families, short, tuned, fit(families, short, tuned, np.arange(128)), 1)
+    whole = score(family, short, tuned, fit(family, short, tuned, np.arange(128)), 1)
 
-    assert expected[1] == pytest.approx(expected[0], rel=0.15)
+    standard_errors = np.sqrt(expected[0] / 192)
+    assert np.all(abs(expected[1] - expected[0]) < 0.1 * expected[0] + 3 * standard_errors)
     assert np.array_equal(whole.null_counts, scores.null_counts)
     assert np.array_equal(whole.edges, scores.edges)

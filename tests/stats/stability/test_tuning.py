@@ -30,7 +30,7 @@ def test_calibrated_alphas_let_noise_select_a_handful_and_go_lower_for_a_dense_s
     dense = rng.normal(size=30) @ problem.regression.features.values[::34]
     outputs = np.array([rng.normal(size=1000), dense / dense.std() + rng.normal(0, 0.3, 1000)])
 
-    alphas, null_alphas = calibrated_alphas(
+    _, (alphas, null_alphas) = calibrated_alphas(
         problem.regression, 1, outputs, rng.normal(size=(64, 1000)), 8
     )
 
@@ -47,6 +47,6 @@ def test_a_sparse_signal_keeps_the_null_ceiling_and_scales_by_its_noise_under_an
 
     for seed in range(3):
         nulls = np.random.default_rng(seed).normal(size=(64, 600))
-        alphas, null_alphas = calibrated_alphas(problem.regression, seed, outputs, nulls, 16)
+        _, (alphas, null_alphas) = calibrated_alphas(problem.regression, seed, outputs, nulls, 16)
         assert null_alphas[0] == pytest.approx(null_alphas[1], rel=0.005)
         assert alphas[0] / null_alphas[0] == pytest.approx(0.63, abs=0.04)

@@ -6,7 +6,7 @@ import numpy as np
 def q_values(
     observed: np.ndarray,
     null: np.ndarray,
-    permutations: int,
+    permutations: float,
     unseen: int,
     beside: int | None = None,
 ) -> np.ndarray:

@@ -16,7 +16,7 @@ from genopath.solvers.lasso.features import Features, Groups
 from genopath.solvers.lasso.regression import Regression
 from genopath.stats.null_model import NullModel, loss_for
 from genopath.stats.stability.family import Family
-from genopath.stats.stability.fitting import fit, tune
+from genopath.stats.stability.fitting import Tuned, fit, tune
 from genopath.stats.stability.pools import pool
 from genopath.stats.stability.scoring import score
 from genopath.stats.stability.settings import MOST_SUBSAMPLES, Cutoff, FitSettings, affordable
@@ -88,20 +88,21 @@ class StabilitySelection(SelectorMixin, BaseEstimator):
         terms = np.empty((len(target), 0)) if covariates is None else check_array(covariates)
         if len(terms) != len(target):
             raise ValueError(f"covariates has {len(terms)} rows, for {len(target)} samples.")
-        families = [self._family(matrix, target, terms.T.astype(float))]
+        family = self._family(matrix, target, terms.T.astype(float))
         network = self.get_params() | {"preset": "default", "alpha": self.alpha or "cv"}
         settings = FitSettings.of(
             {"seed": self.random_state, "network": network},
             affordable(MOST_SUBSAMPLES, *matrix.T.shape),
         )
-        tuned = tune("", families, settings, {0: settings.permutations})
-        selections = fit(families, settings, tuned, np.arange(settings.subsamples))
-        scores = score(families, settings, tuned, selections, self.locus_r2 or 1)
-        every = pool(scores, [0], Cutoff(1, 0, settings.permutations))
+        copies, tuning = settings.permutations, tune(family, settings)
+        tuned = Tuned.of(family, tuning, {0: copies}, copies)
+        selections = fit(family, settings, tuned, np.arange(settings.subsamples))
+        scores = score(family, settings, tuned, selections, self.locus_r2 or 1)
+        every = pool(scores, [0], Cutoff(1, 0, copies))
         self.scores_, self.q_values_ = np.zeros(matrix.shape[1]), np.ones(matrix.shape[1])
         self.scores_[every.edges["source"]] = every.scores
         self.q_values_[every.edges["source"]] = every.q_values
-        self.alpha_ = float(tuned.alphas[0])
+        self.alpha_ = float(tuning["alpha"][0])
         return self
 
     def _family(self, matrix: np.ndarray, y: np.ndarray, covariates: np.ndarray) -> Family:
@@ -122,6 +123,7 @@ class StabilitySelection(SelectorMixin, BaseEstimator):
             NullModel(covariates),
             np.arange(features),
             None if self.locus_r2 is None else np.zeros(features, np.int64),
+            has_classes=classes > 0,
         )
 
     def _get_support_mask(self) -> np.ndarray:

@@ -1,108 +1,115 @@
 """NETAM's Algorithm 1: choose each target's alpha, then fit it on half-samples."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from genopath.seeds import generator
 from genopath.solvers.lasso.batch import OWN_SCREEN
-from genopath.stats.stability.family import Family
-from genopath.stats.stability.scores import first_outputs
+from genopath.stats.null_copies import Quantity
+from genopath.stats.stability.family import ITSELF, NOISE, Family
 from genopath.stats.stability.selections import Selections
 from genopath.stats.stability.settings import FEWEST_SUBSAMPLES, FitSettings
 from genopath.stats.stability.subsamples import balanced_halves, half_sample
 from genopath.stats.stability.tuning import calibrated_alphas, published_alphas
 
 ENTRIES_AT_ONCE = 2**20  # half-samples times samples, which bounds the solver's memory
+VALUES_AT_ONCE = 2**23  # outputs times samples
+
+# A target's alpha, that of its null copies, and whether it takes those of NOISE.
+TUNING = np.dtype([("alpha", float), ("null_alpha", float), ("shares", bool)])
 
 Progress = Callable[[int], object]  # is told the number of fits in each finished batch
 
 
 @dataclass(frozen=True)
 class Tuned:
-    """Targets in ascending order, each with its number of null copies and the alphas of both."""
+    """A family's targets, each with its TUNING and the number of its own null copies.
 
-    link: str
+    NOISE comes first if any target shares its copies. Outputs are numbered target by target: the
+    target itself, and then its copies.
+    """
+
     targets: np.ndarray
     nulls: np.ndarray
-    alphas: np.ndarray
-    null_alphas: np.ndarray
+    tuning: np.ndarray
+
+    @classmethod
+    def of(
+        cls, family: Family, tuning: np.ndarray, nulls: Mapping[int, int], permutations: int
+    ) -> "Tuned":
+        """`nulls` has the copies that each target needs, unless it shares `permutations`."""
+        own = np.where(tuning["shares"], 0, [nulls[target] for target in family.targets])
+        if not len(noise := tuning[tuning["shares"]][:1]):
+            return cls(family.targets, own, tuning)
+        return cls(np.r_[NOISE, family.targets], np.r_[permutations, own], np.append(noise, tuning))
+
+    @property
+    def firsts(self) -> np.ndarray:
+        """Each target's number among the outputs."""
+        return np.cumsum(self.nulls + 1) - self.nulls - 1
 
     @property
     def outputs(self) -> int:
         return int((self.nulls + 1).sum())
 
-    def places(self, family: Family) -> np.ndarray:
-        return np.searchsorted(self.targets, family.targets)
+    def fits(self, settings: FitSettings) -> int:
+        return settings.fits(int(np.sum(self.targets != NOISE)), int(self.nulls.sum()))
 
 
-def tune(
-    link: str, families: Iterable[Family], settings: FitSettings, nulls: Mapping[int, int]
-) -> Tuned:
-    """Choose alphas for the families' targets. `nulls` gives each one's number of null copies."""
-    targets = np.array(sorted(nulls), np.int64)
-    alphas = np.hstack([np.empty((2, 0)), *(_alphas(family, settings) for family in families)])
-    return Tuned(link, targets, np.array([nulls[t] for t in targets], np.int64), *alphas)
-
-
-def _alphas(family: Family, settings: FitSettings) -> np.ndarray:
-    """A row for the targets, and one for their null copies."""
-    regression, seed = family.regression, settings.seed
+def tune(family: Family, settings: FitSettings) -> np.ndarray:
+    """The TUNING of each of the family's targets, which depends on no other of them."""
+    regression, targets, seed = family.regression, family.targets, settings.seed
+    tuning, ceiling = np.zeros(len(targets), TUNING), settings.alpha
     if settings.alpha is not None:
-        return np.full((2, len(family.targets)), settings.alpha)
-    outputs = family.padded(np.vstack([family.outputs(t, seed, 0) for t in family.targets]))
-    if not settings.calibrated:
-        return np.tile(published_alphas(regression, seed, outputs), (2, 1))
-    # Alphas need more precision as scores get more.
-    splits, typical = max(settings.subsamples // 64 * 2, 8), max(settings.subsamples // 8, 64)
-    if family.gaussian:
-        noise = generator(seed, "typical").normal(size=(typical, len(regression.rows)))
-        nulls = family.null_model.standardised(noise)
+        tuning["alpha"] = tuning["null_alpha"] = settings.alpha
     else:
-        nulls = family.outputs(family.targets[0], seed, typical, "typical")[1:]
-    return calibrated_alphas(regression, seed, outputs, family.padded(nulls), splits)
+        outputs = family.outputs(targets, [ITSELF] * len(targets), seed)
+        if not settings.calibrated:
+            tuning["alpha"] = published_alphas(regression, seed, outputs)
+            return tuning
+        # Alphas need more precision as scores get more.
+        splits, typical = max(settings.subsamples // 64 * 2, 8), max(settings.subsamples // 8, 64)
+        copied = np.full(typical, targets[0] if family.has_classes else NOISE)
+        nulls = family.outputs(copied, range(typical), seed, "typical")
+        ceiling, alphas = calibrated_alphas(regression, seed, outputs, nulls, splits)
+        tuning["alpha"], tuning["null_alpha"] = alphas
+    if family.can_share and settings.calibrated:
+        for place in np.flatnonzero(tuning["null_alpha"] == ceiling):
+            target = family.target(targets[place])
+            tuning["shares"][place] = isinstance(target, Quantity) and target.is_like_noise()
+    return tuning
 
 
 def fit(
-    families: Iterable[Family],
+    family: Family,
     settings: FitSettings,
     tuned: Tuned,
     subsamples: np.ndarray,
     progress: Progress = int,
-    needed: np.ndarray | None = None,
+    needed: np.ndarray | bool = True,
 ) -> Selections:
     """Fit every target and null copy on its half-samples that have the numbers `subsamples`.
 
     `needed` may mark the only outputs to fit.
     """
-    parts, needed = [], np.ones(tuned.outputs, bool) if needed is None else needed
-    for family in families:
-        for fits, selections in _batches(family, settings, tuned, subsamples, needed):
-            parts.append(selections)
-            progress(fits)
-    return Selections.merged(parts)
-
-
-def _batches(
-    family: Family, settings: FitSettings, tuned: Tuned, subsamples: np.ndarray, needed: np.ndarray
-) -> Iterator[tuple[int, Selections]]:
-    regression, places, seed = family.regression, tuned.places(family), settings.seed
-    outputs = np.vstack([family.outputs(tuned.targets[p], seed, tuned.nulls[p]) for p in places])
-    copies = np.hstack([np.arange(-1, tuned.nulls[p]) for p in places])  # -1 is the target
-    place_of = places.repeat(tuned.nulls[places] + 1)
-    alphas = np.where(copies < 0, tuned.alphas[place_of], tuned.null_alphas[place_of])
-    first, size = first_outputs(tuned.nulls)[places[0]], len(family.sources)
+    regression, parts, size = family.regression, [], len(family.sources)
+    targets, tuning = tuned.targets.repeat(tuned.nulls + 1), tuned.tuning.repeat(tuned.nulls + 1)
+    copies = np.arange(tuned.outputs) - tuned.firsts.repeat(tuned.nulls + 1) + ITSELF
+    alphas = np.where(copies == ITSELF, tuning["alpha"], tuning["null_alpha"])
+    needed = needed & ((targets != NOISE) | (copies != ITSELF))
+    at_once = max(VALUES_AT_ONCE // regression.features.samples, OWN_SCREEN)
     for together, numbers, halves in _design(regression.rows, settings, copies, subsamples):
-        chosen = np.flatnonzero(together & needed[first : first + len(outputs)])
-        if not (len(chosen) and halves):
-            continue
-        padded = family.padded(outputs[chosen])
-        for output_of, half_of, solution in regression.fit(padded, alphas[chosen], halves):
-            fits = np.repeat(np.arange(len(output_of)), np.diff(solution.starts))
-            fits, features = np.divmod(np.unique(fits * size + solution.features), size)
-            columns = first + chosen[output_of[fits]], numbers[half_of[fits]], features
-            yield len(output_of), Selections(*(column.astype(np.int32) for column in columns))
+        chosen = np.flatnonzero(together & needed & bool(halves))
+        for some in np.array_split(chosen, -(-len(chosen) // at_once)) if len(chosen) else []:
+            outputs = family.outputs(targets[some], copies[some], settings.seed)
+            for output_of, half_of, solution in regression.fit(outputs, alphas[some], halves):
+                fits = np.repeat(np.arange(len(output_of)), np.diff(solution.starts))
+                fits, features = np.divmod(np.unique(fits * size + solution.features), size)
+                columns = some[output_of[fits]], numbers[half_of[fits]], features
+                parts.append(Selections(*(column.astype(np.int32) for column in columns)))
+                progress(len(output_of))
+    return Selections.merged(parts)
 
 
 def _design(
@@ -114,7 +121,7 @@ def _design(
     are binomial. Each block of copies has its own, so that no few draws decide the null counts.
     """
     seed, each = settings.seed, settings.null_subsamples
-    like_target = (copies < 0) | (each == settings.subsamples)
+    like_target = (copies == ITSELF) | (each == settings.subsamples)
     at_once = max(ENTRIES_AT_ONCE // len(rows), FEWEST_SUBSAMPLES)
     for numbers in np.split(subsamples, range(at_once, len(subsamples), at_once)):
         if settings.calibrated:

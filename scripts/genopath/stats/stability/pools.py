@@ -37,8 +37,8 @@ def nulls_each(permutations: int, targets: int) -> int:
 
 def pool(scores: Scores, members: Sequence[int] | np.ndarray, cutoff: Cutoff) -> Pool:
     """Keep the edges into the targets `members` that pass `cutoff`."""
-    nulls, inside = scores.targets["nulls"], np.isin(scores.targets["target"], members)
-    firsts, targets = (np.cumsum(nulls) - nulls)[inside], scores.targets[inside]
+    inside = np.isin(scores.targets["target"], members)
+    targets = scores.targets[inside]
     edges = scores.edges[np.isin(scores.edges["target"], members)]
     edges = edges[edges["votes"] >= MIN_SCORE * scores.subsamples]
     edges = edges[np.argsort(edges["target"], kind="stable")]
@@ -55,9 +55,7 @@ def pool(scores: Scores, members: Sequence[int] | np.ndarray, cutoff: Cutoff) ->
     edges["local"] = False
     expected, q = np.full(len(observed), np.nan), np.full(len(edges), np.nan)
     if cutoff.fdr is not None and len(targets):
-        # No more than this pool asks for, so that another phenotype's pool changes nothing.
-        copies = min(nulls_each(cutoff.permutations, len(targets)), targets["nulls"].min())
-        null = scores.null_counts[firsts[:, None] + np.arange(copies)].sum(axis=(0, 1))
+        null, copies = _null_edges(scores, inside, cutoff.permutations)
         if len(null) < len(observed):
             null = deconvolved(null, scores.subsamples)
         expected = null / copies
@@ -74,6 +72,23 @@ def pool(scores: Scores, members: Sequence[int] | np.ndarray, cutoff: Cutoff) ->
     kept = cutoff.keeps(frequencies, q)
     targets = np.sort(targets, order="target")
     return Pool(targets, observed, expected, edges[kept], frequencies[kept], q[kept])
+
+
+def _null_edges(scores: Scores, inside: np.ndarray, permutations: int) -> tuple[np.ndarray, float]:
+    """The edges by votes in some copies of the pool of the targets `inside`, and how many copies.
+
+    A target gives no more copies than this pool asks for, so that no other pool changes the count.
+    """
+    targets, nulls = scores.targets[inside], scores.targets["nulls"]
+    firsts, shared = (np.cumsum(nulls) - nulls)[inside], targets["shared"]
+    each = targets["nulls"][shared == 0].min(initial=nulls_each(permutations, len(targets)))
+    own = scores.null_counts[firsts[shared == 0, None] + np.arange(each)].sum(axis=(0, 1))
+    if not shared.any():
+        return own, each
+    # The shared copies are only as many as if they had been dealt among their targets.
+    copies = min(each, shared.max() / np.count_nonzero(shared))
+    noise = scores.null_counts[firsts[shared > 0]].sum(axis=0)
+    return (own / each + noise / shared.max()) * copies, copies
 
 
 def _passenger_risk(edges: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 MIN_SCORE = 0.1  # Edges below it are counted, but pass no cutoff.
 
 TARGET = np.dtype(
-    [(name, np.int64) for name in ("target", "samples", "features", "nulls")]
+    [(name, np.int64) for name in ("target", "samples", "features", "nulls", "shared")]
     + [("alpha", float), ("selected", float)]
 )
 EDGE = np.dtype(
@@ -21,7 +21,8 @@ class Scores:
     """A link's targets (TARGET), and their edges (EDGE) in the order that loci were formed.
 
     `counts[t, v]` is the number of edges with v votes of the target in place t. `null_counts` has
-    the same for each null copy, target by target. Its votes may be out of fewer half-samples.
+    the same for the `nulls` null copies of each target, whose votes may be out of fewer
+    half-samples. A target that shares `shared` copies with others has one row, for their sum.
 
     `local` (EDGE) has the lead and the p-value of each gene's local eQTL test. The `edges` at that
     lead's locus are marked `local`.
@@ -38,11 +39,6 @@ class Scores:
     @property
     def subsamples(self) -> int:
         return self.counts.shape[1] - 1
-
-
-def first_outputs(nulls: np.ndarray) -> np.ndarray:
-    """Each target's number among the outputs, where it is followed by its `nulls` null copies."""
-    return np.cumsum(nulls + 1) - nulls - 1
 
 
 def combined(shards: Iterable[Scores], link: str) -> Scores:

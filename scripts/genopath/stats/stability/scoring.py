@@ -1,59 +1,62 @@
 """Turn selections into votes per locus, for targets and their null copies."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from scipy.special import stdtr
 
 from genopath import mapped
 from genopath.solvers.lasso.losses import Loss
 from genopath.stats.loci import clump, unit_rows, votes
-from genopath.stats.stability.family import Family
+from genopath.stats.stability.family import NOISE, Family
 from genopath.stats.stability.fitting import Tuned
-from genopath.stats.stability.scores import EDGE, MIN_SCORE, TARGET, Scores, first_outputs
+from genopath.stats.stability.scores import EDGE, MIN_SCORE, TARGET, Scores
 from genopath.stats.stability.selections import Selections
 from genopath.stats.stability.settings import FitSettings
 
 
 def score(
-    families: Iterable[Family],
-    settings: FitSettings,
-    tuned: Tuned,
-    selections: Selections,
-    locus_r2: float,
+    family: Family, settings: FitSettings, tuned: Tuned, selections: Selections, locus_r2: float
 ) -> Scores:
     """Count the half-samples that selected each locus, or each feature where there are no loci.
 
     Of SNPs, only the edges from MIN_SCORE up are listed.
     """
-    firsts, subsamples, grouped = first_outputs(tuned.nulls), settings.subsamples, False
-    targets, edges = np.zeros(len(tuned.targets), TARGET), [np.empty(0, EDGE)]
-    counts = np.zeros((len(targets), subsamples + 1), np.int32)
-    null_counts = np.zeros((tuned.nulls.sum(), settings.null_subsamples + 1), np.int32)
-    for family in families:
-        groups = family.regression.features.groups
-        grouped |= len(groups.members) >= len(groups.starts)
-        min_r2 = locus_r2 if settings.calibrated and family.chromosomes is not None else None
-        least = 0 if family.chromosomes is None else MIN_SCORE * subsamples
-        for place in tuned.places(family):
-            target, nulls, first = tuned.targets[place], tuned.nulls[place], firsts[place]
-            subsample, feature = selections.of(first)
-            loci = _edges(family, target, subsample, feature, min_r2)
-            edges.append(loci[loci["votes"] >= least])
-            counts[place] = np.bincount(loci["votes"], minlength=subsamples + 1)
-            sizes = len(family.regression.rows), len(family.sources), nulls
-            targets[place] = target, *sizes, tuned.alphas[place], len(feature) / subsamples
-            for copy, row in enumerate(null_counts[first - place :][:nulls]):
-                _, null_votes = _loci(family, *selections.of(first + 1 + copy), min_r2)
-                row[:] = np.bincount(null_votes, minlength=len(row))
-    return Scores(tuned.link, grouped, targets, np.concatenate(edges), counts, null_counts)
+    subsamples, groups = settings.subsamples, family.regression.features.groups
+    min_r2 = locus_r2 if settings.calibrated and family.chromosomes is not None else None
+    least = 0 if family.chromosomes is None else MIN_SCORE * subsamples
+    targets, edges, counts, null_counts = [], [], [], []
+    for target, first, nulls, tuning in zip(
+        tuned.targets, tuned.firsts, tuned.nulls, tuned.tuning, strict=True
+    ):
+        copies = np.zeros((nulls, settings.null_subsamples + 1), np.int32)
+        for output, row in enumerate(copies, first + 1):
+            null_votes = _loci(family, *selections.of(output), min_r2)[1]
+            row[:] = np.bincount(null_votes, minlength=len(row))
+        if target == NOISE:
+            noise = copies.sum(axis=0, dtype=np.int32, keepdims=True)
+            continue
+        subsample, feature = selections.of(first)
+        loci = _edges(family, target, subsample, feature, min_r2)
+        edges.append(loci[loci["votes"] >= least])
+        counts.append(np.bincount(loci["votes"], minlength=subsamples + 1))
+        null_counts.append(noise if tuning["shares"] else copies)
+        sizes = len(family.regression.rows), len(family.sources), len(null_counts[-1])
+        shared = tuned.nulls[0] * tuning["shares"]
+        targets.append((target, *sizes, shared, tuning["alpha"], len(feature) / subsamples))
+    return Scores(
+        family.name,
+        len(groups.members) >= len(groups.starts),
+        np.array(targets, TARGET),
+        np.concatenate(edges),
+        np.array(counts, np.int32),
+        np.concatenate(null_counts),
+    )
 
 
 def _edges(
     family: Family, target: int, subsample: np.ndarray, feature: np.ndarray, min_r2: float | None
 ) -> np.ndarray:
     """A target's edges (EDGE), each with the p-value of its lead alone."""
-    features, (output,) = np.unique(feature), family.outputs(target, 0, 0)
+    features, output = np.unique(feature), family.target(target).observed
     strength, regression = np.empty(len(features)), family.regression
     for where, values in mapped.blocks(regression.features.values, features, regression.rows):
         strength[where] = _strength(family, unit_rows(values), output)

@@ -62,16 +62,18 @@ def published_alphas(regression: Regression, seed: int, outputs: np.ndarray) -> 
 
 def calibrated_alphas(
     regression: Regression, seed: int, outputs: np.ndarray, nulls: np.ndarray, splits: int
-) -> np.ndarray:
-    """A row of alphas for the outputs and one for their null copies, given some typical `nulls`.
+) -> tuple[float, np.ndarray]:
+    """The ceiling that typical `nulls` set, and rows of alphas for the outputs and their copies.
 
     Each output is fitted on `splits` half-samples, and predicts the other half.
     """
     screen = regression.screen(regression.rows)
     halves = balanced_halves(regression.rows, seed, range(splits), "tuning")
-    tops = np.full(len(outputs), _ceiling(regression, screen, halves, nulls))
+    ceiling = _ceiling(regression, screen, halves, nulls)
+    tops = np.full(len(outputs), ceiling)
     curves = _curves(regression, screen, halves, outputs, tops, patience=2)
-    return RUNG ** np.array([curve.matched(len(regression.rows)) for curve in curves]).T
+    rungs = [curve.matched(len(regression.rows)) for curve in curves]
+    return RUNG**ceiling, np.array([[RUNG ** float(rung) for rung in pair] for pair in rungs]).T
 
 
 def _ceiling(
