@@ -3,10 +3,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import subspace_angles
 
 from benchmarks import scenarios
 from genopath.data.store import ALLELE
 from genopath.stats.ancestry import find_ancestry
+from genopath.stats.pair_search import alike_pairs, as_integers
 from genopath.stats.relatedness import find_structure
 from genopath.stats.relatives import family_numbers
 
@@ -86,3 +88,35 @@ def test_a_closed_colony_is_one_family():
     ancestry, pairs = find_structure(codes, CHROMOSOMES, EVERYONE)
     assert len(ancestry.loadings) == 0
     assert not family_numbers(pairs, scenarios.SAMPLES).any()
+
+
+def test_a_large_cohort_s_shortcuts_find_the_same_axes_and_relatives(monkeypatch):
+    rng = np.random.default_rng(0)
+    population, chromosomes = np.arange(300) // 2 % 3, np.arange(4000) // 400
+    frequencies = np.clip(rng.normal(0.4, 0.08, (4000, 3)), 0, 1)[:, population]
+    alleles = rng.random((2, 4000, 300)) < frequencies
+    alleles[0, :, 1:40:2] = alleles[0, :, 0:40:2]  # parent and child
+    codes = (alleles.sum(axis=0) * ALLELE).astype(np.uint8)
+    codes[rng.random(codes.shape) < 0.01] = 101  # missing
+    exact, exact_pairs = find_structure(codes, chromosomes, np.arange(300))
+    monkeypatch.setattr("genopath.stats.ancestry.EXACT_SVD", 150)
+    monkeypatch.setattr("genopath.stats.common_snps.BLOCK", 2**16)
+    monkeypatch.setattr("genopath.stats.relatedness.FIRST_SAMPLES", 200)
+    monkeypatch.setattr("genopath.stats.pair_search.ALL_PAIRS", 0)
+    quick, pairs = find_structure(codes, chromosomes, np.arange(300))
+    assert len(exact.loadings) == len(quick.loadings) == 2
+    angles = subspace_angles(exact.project(codes).T, quick.project(codes).T)
+    assert np.sin(angles).max() ** 2 < (1 - exact.reliability.max()) / 4  # well within their noise
+    assert pairs[:, :2].tolist() == [[i, i + 1] for i in range(0, 40, 2)]
+    assert pairs == pytest.approx(exact_pairs, abs=1e-3)
+
+
+def test_the_screen_by_sign_bits_loses_few_pairs_even_at_the_cut(monkeypatch):
+    rng = np.random.default_rng(0)
+    families = rng.standard_normal((2, 40, 1500)).repeat(10, axis=1)  # cosines of about 0.11
+    halves = [as_integers(half) for half in 0.35 * families + rng.standard_normal(families.shape)]
+    every = {tuple(row.round(9)) for row in alike_pairs(halves, np.array([0.1, 0.1]))}
+    monkeypatch.setattr("genopath.stats.pair_search.ALL_PAIRS", 0)
+    screened = {tuple(row.round(9)) for row in alike_pairs(halves, np.array([0.1, 0.1]))}
+    assert screened <= every
+    assert len(screened) > 0.99 * len(every) > 500

@@ -4,13 +4,22 @@ A component that comes from one stretch of LD is not ancestry. So the QTL of a c
 such stretches, and the haplotypes of a single region are left alone.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from genopath import mapped
-from genopath.stats.common_snps import PANEL_SNPS, CommonSnps, can_split, centred, halves
+from genopath.seeds import generator
+from genopath.stats.common_snps import (
+    PANEL_SNPS,
+    CommonSnps,
+    can_split,
+    centred,
+    halves,
+    ld_clusters,
+)
 
 MAX_AXES = 20
 HALF_SNPS = 10_000
@@ -18,6 +27,10 @@ MIN_CLUSTERS = 5  # the effective number that must contribute to an axis
 MIN_SHARE = 0.02  # of a cluster's variance, in a component that is kept
 ROUNDS = 3
 EDGE_MARGIN = 1.08  # over the largest eigenvalue that chance gives
+EXACT_SVD = 500  # the longest that the shorter side of a matrix may be
+KRYLOV_PASSES, SPARE_VECTORS = 6, 4
+
+Components = tuple[np.ndarray, np.ndarray, np.ndarray]  # weights, singular values, scores
 
 
 @dataclass(frozen=True)
@@ -31,7 +44,10 @@ class Ancestry:
 
     def project(self, codes: np.ndarray) -> np.ndarray:
         """Axes by samples, for a store's whole matrix of `codes`."""
-        return self.loadings @ centred(mapped.take(codes, self.columns), self.means)
+        axes = np.zeros((len(self.loadings), codes.shape[1]))
+        for snps, some in mapped.blocks(codes, self.columns):
+            axes += self.loadings[:, snps] @ centred(some, self.means[snps])
+        return axes
 
 
 NO_ANCESTRY = Ancestry(np.empty(0, np.int64), np.empty(0), np.empty((0, 0)), np.empty(0))
@@ -43,25 +59,24 @@ def find_ancestry(codes: np.ndarray, chromosomes: np.ndarray, rows: np.ndarray) 
     if not count:
         return NO_ANCESTRY
     if can_split(chromosomes) and (chromosomes >= 0).sum() > PANEL_SNPS:
-        first, second = (CommonSnps.of(codes, h, rows) for h in halves(chromosomes, HALF_SNPS))
-        return _from_halves(first, second, count)
-    snps = CommonSnps.panel(codes, chromosomes, rows)
-    return _from_clusters(snps, chromosomes, count)
+        return _from_halves(codes, halves(chromosomes, HALF_SNPS), rows, count)
+    return _from_clusters(CommonSnps.panel(codes, chromosomes, rows), chromosomes, count)
 
 
-def _from_halves(first: CommonSnps, second: CommonSnps, count: int) -> Ancestry:
+def _from_halves(
+    codes: np.ndarray, halves: list[np.ndarray], rows: np.ndarray, count: int
+) -> Ancestry:
     """The canonical directions on which the leading components of two halves agree."""
-    count, samples = min(count, len(first.columns), len(second.columns)), first.values.shape[1]
-    if not count:
-        return NO_ANCESTRY
-    (weights_a, _, scores_a), (weights_b, _, scores_b) = (
-        _components(half.values, count) for half in (first, second)
-    )
+    (first, scores_a), (second, scores_b) = (_leading(codes, h, rows, count) for h in halves)
+    count, samples = min(len(scores_a), len(scores_b)), len(rows)
+    scores_a, scores_b = scores_a[:count], scores_b[:count]
     left, correlations, right = np.linalg.svd(scores_a @ scores_b.T, full_matrices=False)
     # Two random subspaces that each fill a share s of the space reach a correlation² of 4s(1 − s).
     share = count / samples
     real = correlations**2 > 4 * share * (1 - share) + max(0.15, 2.5 / np.sqrt(samples))
-    loadings = left.T[real] @ weights_a * first.scale, right[real] @ weights_b * second.scale
+    if not real.any():
+        return NO_ANCESTRY
+    loadings = left.T[real] @ first.loadings[:count], right[real] @ second.loadings[:count]
     return Ancestry(
         np.r_[first.columns, second.columns],
         np.r_[first.means, second.means],
@@ -70,21 +85,33 @@ def _from_halves(first: CommonSnps, second: CommonSnps, count: int) -> Ancestry:
     )
 
 
+def _leading(
+    codes: np.ndarray, columns: np.ndarray, rows: np.ndarray, count: int
+) -> tuple[Ancestry, np.ndarray]:
+    """One half's principal components, not yet judged, and their orthonormal scores in `rows`."""
+    snps = CommonSnps.of(codes, columns, rows)
+    if min(snps.codes.shape) <= EXACT_SVD:
+        weights, _, scores = _components(snps.values(), count)
+    else:
+        weights, _, scores = _krylov(lambda: (x for _, x in snps.blocks()), len(snps.codes), count)
+    return Ancestry(snps.columns, snps.means, weights * snps.scale, np.empty(0)), scores
+
+
 def _from_clusters(snps: CommonSnps, chromosomes: np.ndarray, count: int) -> Ancestry:
     """Components beyond the Marchenko-Pastur edge, once each cluster of LD has been whitened.
 
     Ancestry itself makes LD. So, as in factor analysis, later rounds find and whiten the clusters
     in what the axes leave.
     """
-    samples = snps.values.shape[1]
+    values, samples = snps.values(), snps.codes.shape[1]
     scores = np.empty((0, samples))
     for _ in range(ROUNDS):
-        rest = replace(snps, values=snps.values - snps.values @ scores.T @ scores)
-        clusters = rest.ld_clusters(chromosomes)
+        rest = values - values @ scores.T @ scores
+        clusters = ld_clusters(rest, chromosomes[snps.columns])
         if clusters.max(initial=0) + 1 < MIN_CLUSTERS:
             return NO_ANCESTRY
-        whitener, owner = _whitener(rest.values, clusters)
-        weights, lengths, scores = _components(whitener @ snps.values, count)
+        whitener, owner = _whitener(rest, clusters)
+        weights, lengths, scores = _components(whitener @ values, count)
         shares = np.square(weights * lengths[:, None]) @ np.eye(clusters.max() + 1)[owner]
         ratio = len(owner) / samples
         real = lengths**2 > EDGE_MARGIN * (1 + np.sqrt(ratio)) ** 2
@@ -108,13 +135,28 @@ def _whitener(values: np.ndarray, clusters: np.ndarray) -> tuple[sparse.csr_arra
     return sparse.csr_array(sparse.block_diag(blocks))[:, np.argsort(order)], owner
 
 
-def _components(values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _components(values: np.ndarray, count: int) -> Components:
     """Up to `count` singular values, with orthonormal scores = weights @ values."""
-    if min(values.shape) <= 500:
-        left, lengths, scores = np.linalg.svd(values, full_matrices=False)
-    else:
-        from sklearn.utils.extmath import randomized_svd  # It takes a second to import.
-
-        left, lengths, scores = randomized_svd(values, count, n_oversamples=30, random_state=0)
+    if min(values.shape) > max(EXACT_SVD, KRYLOV_PASSES * (count + SPARE_VECTORS)):
+        return _krylov(lambda: [values], len(values), count)
+    left, lengths, scores = np.linalg.svd(values, full_matrices=False)
     kept = np.flatnonzero(lengths > 1e-8 * lengths.max(initial=0))[:count]
     return left.T[kept] / lengths[kept, None], lengths[kept], scores[kept]
+
+
+def _krylov(blocks: Callable[[], Iterable[np.ndarray]], height: int, count: int) -> Components:
+    """`_components` of a matrix A that comes in `blocks` of columns, by block Krylov iteration.
+
+    They are sought in the span of W, AAᵀW, (AAᵀ)²W, ... for a random W, at one pass over A each.
+    """
+    step = generator(0, "ancestry").standard_normal((count + SPARE_VECTORS, height))
+    basis, images = step[:0], []
+    for _ in range(KRYLOV_PASSES):
+        newest = np.linalg.qr(np.vstack([basis, step]).T)[0].T[len(basis) :]
+        basis, step, parts = np.vstack([basis, newest]), np.zeros_like(step), []
+        for block in blocks():
+            parts.append(newest @ block)
+            step += parts[-1] @ block.T
+        images.append(np.hstack(parts))
+    weights, lengths, scores = _components(np.vstack(images), count)
+    return weights @ basis, lengths, scores

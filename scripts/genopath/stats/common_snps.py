@@ -1,5 +1,6 @@
 """A thinned set of common SNPs, and its division into parts that are not in LD with each other."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +8,12 @@ from scipy.sparse.csgraph import connected_components
 
 from genopath import mapped
 from genopath.data.store import ALLELE
+from genopath.seeds import generator
 
 MIN_CHROMOSOMES = 4
 SKIPPED = -2  # in place of a SNP's chromosome
-PANEL_SNPS = 3_000
+PANEL_SNPS, PANEL_SAMPLES = 3_000, 5_000  # A panel is held whole, as floats.
+BLOCK = 2**21  # genotypes that are held as floats otherwise
 MIN_MAF = 0.05
 MIN_R2 = 0.05  # of two SNPs in one cluster
 MIN_CHI2 = 20  # the same, as r² times the samples
@@ -18,49 +21,71 @@ MIN_CHI2 = 20  # the same, as r² times the samples
 
 @dataclass(frozen=True)
 class CommonSnps:
-    """The SNPs `columns`, with their mean codes, and `values` standardised by `scale`."""
+    """The store's SNPs `columns` in some samples, with the `means` and `scale` that standardise."""
 
     columns: np.ndarray
     means: np.ndarray
     scale: np.ndarray
-    values: np.ndarray  # SNPs by samples
+    codes: np.ndarray  # SNPs by samples
 
     @classmethod
     def of(cls, codes: np.ndarray, columns: np.ndarray, rows: np.ndarray) -> "CommonSnps":
         """Those of the SNPs `columns` that are common among the samples `rows`."""
-        some = mapped.take(codes, columns, rows)
-        observed = some & 1 == 0
-        means = np.sum(some, axis=1, where=observed) / np.maximum(observed.sum(axis=1), 1)
-        common = np.minimum(means, 2 * ALLELE - means) >= 2 * ALLELE * MIN_MAF
-        values = centred(some[common], means[common])
-        scale = 1 / np.maximum(np.sqrt(np.einsum("ij,ij->i", values, values) / len(rows)), 1)
-        values *= scale[:, None]
-        return cls(columns[common], means[common], scale, values)
+        kept = np.empty((len(columns), len(rows)), np.uint8)
+        means, spreads = np.zeros((2, len(columns)))
+        common, count = np.zeros(len(columns), bool), 0
+        for at, some in mapped.blocks(codes, columns, rows):
+            observed = some & 1 == 0
+            mean = (some * observed).sum(axis=1) / np.maximum(observed.sum(axis=1), 1)
+            values = centred(some, mean)
+            means[at], spreads[at] = mean, np.sqrt(np.vecdot(values, values) / len(rows))
+            common[at] = np.minimum(mean, 2 * ALLELE - mean) >= 2 * ALLELE * MIN_MAF
+            kept[count : (count := common.sum())] = some[common[at]]
+        return cls(columns[common], means[common], 1 / np.maximum(spreads[common], 1), kept[:count])
 
     @classmethod
     def panel(cls, codes: np.ndarray, chromosomes: np.ndarray, rows: np.ndarray) -> "CommonSnps":
         """Few enough for all pairs to be compared, with or without a known chromosome."""
-        return cls.of(codes, thinned(np.flatnonzero(chromosomes != SKIPPED), PANEL_SNPS), rows)
+        columns = thinned(np.flatnonzero(chromosomes != SKIPPED), PANEL_SNPS)
+        return cls.of(codes, columns, sampled(rows, PANEL_SAMPLES))
 
-    def ld_clusters(self, chromosomes: np.ndarray) -> np.ndarray:
-        """A number for each SNP, which those of a chromosome share if a chain of LD joins them."""
-        samples, own = self.values.shape[1], chromosomes[self.columns]
-        linked = np.abs(self.values @ self.values.T) > samples * np.sqrt(
-            max(MIN_R2, MIN_CHI2 / samples)
-        )
-        return connected_components(linked & np.equal.outer(own, own), directed=False)[1]
+    def values(self, samples: slice = slice(None)) -> np.ndarray:
+        """SNPs by `samples`, standardised."""
+        values = centred(self.codes[:, samples], self.means)
+        values *= self.scale[:, None]
+        return values
+
+    def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """A few samples at a time, with their `values`."""
+        size = BLOCK // max(len(self.codes), 1)
+        for first in range(0, self.codes.shape[1], size):
+            yield (samples := slice(first, first + size)), self.values(samples)
+
+
+def ld_clusters(values: np.ndarray, chromosomes: np.ndarray) -> np.ndarray:
+    """A number for each standardised SNP, shared by those of a chromosome that LD chains up."""
+    samples = values.shape[1]
+    linked = np.abs(values @ values.T) > samples * np.sqrt(max(MIN_R2, MIN_CHI2 / samples))
+    return connected_components(linked & np.equal.outer(chromosomes, chromosomes), False)[1]
 
 
 def centred(codes: np.ndarray, means: np.ndarray) -> np.ndarray:
     """Codes less each SNP's mean, and 0 where the call was missing."""
-    values = codes - means[:, None]
-    values[codes & 1 == 1] = 0
+    values = codes.astype(float)
+    values -= means[:, None]
+    if (missing := (codes & 1).view(bool)).any():
+        values[missing] = 0
     return values
 
 
 def thinned(columns: np.ndarray, most: int) -> np.ndarray:
     """At most `most` of `columns`, evenly spaced."""
     return columns[:: max(-(-len(columns) // most), 1)]
+
+
+def sampled(rows: np.ndarray, most: int) -> np.ndarray:
+    """At most `most` of the ascending `rows`, at random, since samples' IDs may have a period."""
+    return np.sort(generator(0, "samples").permutation(rows)[:most])
 
 
 def can_split(chromosomes: np.ndarray) -> bool:

@@ -4,10 +4,12 @@ import numpy as np
 from scipy import sparse
 
 from genopath.stats.ancestry import NO_ANCESTRY, Ancestry, find_ancestry
-from genopath.stats.common_snps import CommonSnps, can_split, halves, thinned
+from genopath.stats.common_snps import CommonSnps, can_split, halves, ld_clusters, sampled, thinned
+from genopath.stats.pair_search import alike_pairs, as_integers, cosines
 from genopath.stats.relatives import by_size, family_numbers
 
 HALF_SNPS = 2_500
+FIRST_SAMPLES = 5_000  # that give the first axes, which serve only to find relatives
 MIN_RELATIONSHIP = 0.1  # about first cousins
 MIN_CLUSTERS = 100  # that can stand in for chromosomes
 MAX_FAMILY = 4_000  # A family's block of the kinship is dense, and costs the cube of its size.
@@ -21,10 +23,10 @@ def find_structure(
     Families make principal components too, but the kinship models those. So the axes are learnt
     from unrelated samples (Conomos et al. 2015), and there are none if most are one family.
     """
-    samples = codes.shape[1]
-    ancestry = find_ancestry(codes, chromosomes, rows)
+    samples, some = codes.shape[1], sampled(rows, FIRST_SAMPLES)
+    ancestry = find_ancestry(codes, chromosomes, some)
     pairs = find_relatives(codes, chromosomes, ancestry.project(codes))
-    if len(pairs) and len(ancestry.loadings):
+    if len(pairs) and len(ancestry.loadings) or len(some) < len(rows):
         ancestry = find_ancestry(
             codes, chromosomes, np.intersect1d(rows, unrelated(pairs, samples))
         )
@@ -50,8 +52,7 @@ def find_relatives(codes: np.ndarray, chromosomes: np.ndarray, axes: np.ndarray)
         family[:] = 0
     pairs = [np.empty((0, 3))]
     for members in (members for stack in by_size(family) for members in stack):
-        both = np.hstack([genome[members] for genome in genomes])
-        likeness = both @ both.T / 2
+        likeness = (cosines(genomes[0][members]) + cosines(genomes[1][members])) / 2
         first, second = np.nonzero(np.triu(likeness >= MIN_RELATIONSHIP, 1))
         pairs.append(np.c_[members[first], members[second], likeness[first, second]])
     return np.concatenate(pairs)
@@ -71,35 +72,33 @@ def unrelated(pairs: np.ndarray, samples: int) -> np.ndarray:
 
 
 def _half_genomes(codes: np.ndarray, chromosomes: np.ndarray, axes: np.ndarray) -> list[np.ndarray]:
-    """Two matrices of samples by SNPs with rows of length one, or none with too few loci."""
+    """Two matrices of samples by SNPs, less the `axes` and `as_integers`. None with few loci."""
     rows, parts = np.arange(codes.shape[1]), chromosomes
     if not can_split(chromosomes):
         snps = CommonSnps.panel(codes, chromosomes, rows)
         parts = np.full(len(codes), -1)
-        parts[snps.columns] = snps.ld_clusters(chromosomes)
+        parts[snps.columns] = ld_clusters(snps.values(), chromosomes[snps.columns])
         if parts.max() < MIN_CLUSTERS:
             return []
     basis, genomes = np.linalg.qr(axes.T)[0], []
     for columns in halves(parts, HALF_SNPS):
-        genome = CommonSnps.of(codes, columns, rows).values.T
-        if not genome.size:
+        snps = CommonSnps.of(codes, columns, rows)
+        if not len(snps.codes):
             return []
-        genome -= basis @ (basis.T @ genome)
-        genomes.append(genome / np.maximum(np.linalg.norm(genome, axis=1, keepdims=True), 1e-9))
+        slopes = sum(basis[samples].T @ values.T for samples, values in snps.blocks())
+        genomes.append(np.empty(snps.codes.shape[::-1], np.int16))
+        for samples, values in snps.blocks():
+            genomes[-1][samples] = as_integers(values.T - basis[samples] @ slopes)
     return genomes
 
 
 def _certain_pairs(genomes: list[np.ndarray]) -> np.ndarray:
     """Pairs that are alike beyond chance in both halves, and make no family above MAX_FAMILY."""
-    samples, found = len(genomes[0]), []
+    samples = len(genomes[0])
     # Nearly all pairs are unrelated, so their median gives the spread that chance has.
     some = (genome[thinned(np.arange(samples), 500)] for genome in genomes)
-    cuts = [max(MIN_RELATIONSHIP, 3.5 * 1.48 * np.median(abs(g @ g.T))) for g in some]
-    for start in range(0, samples, 512):
-        a, b = (genome[start : start + 512] @ genome[start:].T for genome in genomes)
-        first, second = np.nonzero(np.triu((a > cuts[0]) & (b > cuts[1]), 1))
-        found.append(np.c_[first + start, second + start, (a + b)[first, second] / 2])
-    pairs = np.concatenate(found)
+    cuts = [max(MIN_RELATIONSHIP, 3.5 * 1.48 * np.median(abs(cosines(g)))) for g in some]
+    pairs = alike_pairs(genomes, np.array(cuts))
     while np.bincount(family_numbers(pairs, samples)).max() > MAX_FAMILY:
         pairs = pairs[pairs[:, 2] > np.quantile(pairs[:, 2], 0.1)]
     return pairs
@@ -113,7 +112,7 @@ def _interrelated(genomes: list[np.ndarray], family: np.ndarray) -> bool:
     apart = np.not_equal.outer(family, family)
     if not apart.any():
         return False
-    a, b = ((genome @ genome.T)[apart] for genome in genomes)
+    a, b = (cosines(genome)[apart] for genome in genomes)
     a -= a.mean()
     excess = len(family) * (a @ b) / apart.size
     return bool(excess > 0.25 + 4 * np.sqrt(2) * a.std() * b.std())
