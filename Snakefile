@@ -18,10 +18,6 @@ BENCHMARKS = RESULTS / "benchmarks"
 
 
 # What is redone follows from the steps' keys (see genopath.workflow.plan), and never from dates.
-inputflags:
-    ancient,
-
-
 wildcard_constraints:
     key="|".join(session.plan.keys.values()),
 

@@ -58,7 +58,7 @@ def test_every_job_has_a_log_and_a_benchmark(finished):
     results, steps = finished.parent / "results", Plan.of(configs.load(finished)).steps
     logs, benchmarks = list(results.glob("logs/**/*.log")), results.glob("benchmarks/**/*.tsv")
     assert len(logs) == len(list(benchmarks)) == sum(step.jobs for step in steps.values())
-    assert all(re.search(r"Done in .* with \d+ MB\n$", log.read_text()) for log in logs)
+    assert all(re.search(r"Done in .* with \d+ MB and .* CPU\n$", log.read_text()) for log in logs)
 
 
 def test_no_job_needs_the_home_folder(finished):
@@ -80,6 +80,15 @@ def test_a_copy_with_a_new_seed_is_refitted_even_for_one_table(copy):
     planned = jobs(run(copy, "paths.tsv", "-n", "--config", "seed=2"))
     assert planned.items() >= {"fit": 3, "score": 3, "paths": 1}.items()
     assert not planned.keys() & {"prepare", "adjust", "report"}
+
+
+def test_a_setting_of_the_tables_alone_also_redoes_the_report(copy):
+    assert jobs(run(copy, "-n", "--config", "network={top_paths: 1}")) == LAST
+
+
+def test_a_forced_job_does_not_hide_an_outdated_one_downstream(copy):
+    planned = jobs(run(copy, "-n", "--forcerun", "adjust", "--config", "network={top_paths: 1}"))
+    assert planned.items() >= LAST.items()
 
 
 def test_an_older_file_in_an_inputs_place_reruns_everything(copy):

@@ -17,7 +17,7 @@ from genopath import config as configs
 from genopath.errors import UserError
 from genopath.files import atomic
 from genopath.locations import PACKAGE, WORKFLOW, cache_folder, library_caches
-from genopath.workflow import cleanup, failures, fork_server, job, locks, ownership, slurm
+from genopath.workflow import cleanup, dates, failures, fork_server, job, locks, ownership, slurm
 from genopath.workflow.inputs import analyses
 from genopath.workflow.plan import Plan
 from genopath.workflow.rules import Steps
@@ -104,6 +104,7 @@ def start(workflow: Any, given: configs.Config) -> Session:
             _share_envs(session)
     except (UserError, OSError) as error:
         sys.exit(f"Error: {error}")
+    dates.ignore_dates()
     slurm.notice_ended_jobs()
     os.environ[handover] = plan.encode()
     workflow.register_envvars(handover)
