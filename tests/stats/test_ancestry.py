@@ -108,7 +108,7 @@ def test_a_large_cohort_s_shortcuts_find_the_same_axes_and_relatives(monkeypatch
     angles = subspace_angles(exact.project(codes).T, quick.project(codes).T)
     assert np.sin(angles).max() ** 2 < (1 - exact.reliability.max()) / 4  # well within their noise
     assert pairs[:, :2].tolist() == [[i, i + 1] for i in range(0, 40, 2)]
-    assert pairs == pytest.approx(exact_pairs, abs=1e-3)
+    assert pairs == pytest.approx(exact_pairs, abs=0.005)  # Their sampling error is 0.016.
 
 
 def test_the_screen_by_sign_bits_loses_few_pairs_even_at_the_cut(monkeypatch):
