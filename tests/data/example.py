@@ -96,8 +96,8 @@ class Example:
 
 
 def contents(cohort: Store, *except_for: str) -> dict[str, bytes]:
-    """The bytes of a store's files, but for the summary, which tells the input files apart."""
-    left_out = ("summary", *except_for)
+    """The bytes of a store's files, but for the summary and the sex that some formats record."""
+    left_out = ("summary", "sex", *except_for)
     files = (path for path in cohort.folder.iterdir() if not path.name.startswith(left_out))
     return {path.name: path.read_bytes() for path in files}
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from genopath.data.codes import missing_codes
 from genopath.data.labels import case_score, find_slip, mean_no_value
+from genopath.data.missing_codes import missing_codes
 from genopath.formats.annotation import merge_genes
 from tests.data.example import SAMPLES, contents, dropped, row
 from tests.data.test_phenotypes import plink
@@ -116,7 +116,7 @@ def test_check_shows_how_each_covariate_and_roi_was_read(example, capsys):
         "age: quantity from 50 to 89\n",
         'wave: classes ("1" 14, "2" 13, "3" 13)\n',
         'plate_id: classes ("1" 8,',
-        "hippocampus, adjusted for head size\n",
+        "adjusted for head size: hippocampus\n",
         "entorhinal\n",
     ]:
         assert line in printed

@@ -4,6 +4,8 @@ import pytest
 
 from genopath.data.sex import infer_sex
 from genopath.data.store import ALLELE
+from genopath.formats.writers import write_plink
+from genopath.stats.confounders import find_confounders
 
 SAMPLES, SNPS = 200, 60
 CHROM = pd.Series(["1"] * SNPS + ["X"] * SNPS)
@@ -67,3 +69,23 @@ def test_inbred_lines_and_haploids_have_no_sex():
     lines = recombinant(np.random.default_rng(3))[0].astype(int)
     assert np.isnan(infer_sex(encoded(2 * lines), CHROM)).all()
     assert np.isnan(infer_sex(encoded(lines), CHROM.replace("1", "IX"))).all()
+
+
+@pytest.mark.parametrize("is_phenotype", [False, True])
+def test_a_sex_that_only_the_fam_file_records_is_a_covariate(example, is_phenotype):
+    bed, male = example.folder / "autosomes.bed", np.arange(40) % 4 == 1
+    variants = example.markers[:9].reset_index().assign(effect_allele="A", other_allele="G")
+    write_plink(
+        bed, example.genotypes.index[::-1], variants, [example.genotypes.values[::-1].T[:9]]
+    )
+    recorded = pd.Series(np.where(male, 1, 2), example.genotypes.index)
+    recorded.iloc[0] = 0
+    rows = (f"0 {sample} 0 0 {sex} -9\n" for sample, sex in recorded[::-1].items())
+    example.write("autosomes.fam", "".join(rows))
+    phenotypes = example.phenotypes.assign(**{"sex": male} if is_phenotype else {})
+    store = example.prepare(genotypes=bed, markers=None, covariates=None, phenotypes=phenotypes)
+    found = find_confounders(store, infer=True)
+    assert len(found.sex) == len(found.covariates) == (not is_phenotype)
+    assert not len(find_confounders(store, infer=False).covariates)
+    if not is_phenotype:
+        assert found.sex[0] == pytest.approx(np.r_[0, male[1:] - male[1:].mean()])

@@ -15,15 +15,11 @@ from genopath.data.expression import prepare_expression
 from genopath.data.findings import Findings
 from genopath.data.genes import gene_tables, join_genes
 from genopath.data.genotypes import store_genotypes
-from genopath.data.identity import recorded_sexes, suspect_genotypes
+from genopath.data.identity import genotype_file_sexes, recorded_sexes, suspect_genotypes
 from genopath.data.inputs import Inputs, layer_role, paths, positions, read_inputs
 from genopath.data.layers import choose_features
 from genopath.data.ld_reference import store_reference
-from genopath.data.phenotypes import (
-    check_classes,
-    read_phenotypes,
-    usable_phenotypes,
-)
+from genopath.data.phenotypes import check_classes, read_phenotypes, usable_phenotypes
 from genopath.data.rois import choose_rois, head_size, prepare_rois, volumes
 from genopath.data.suspects import Suspect
 from genopath.data.traits import Trait
@@ -45,6 +41,7 @@ class Parts:
 
     samples: list[str] = field(default_factory=list)
     n_genotyped: int = 0
+    recorded_sex: np.ndarray = field(default_factory=lambda: np.empty(0))
     layers: dict[str, Assay] = field(default_factory=dict)
     layer_genes: dict[str, pd.DataFrame] = field(default_factory=dict)
     covariate_traits: list[Trait] = field(default_factory=list)
@@ -64,8 +61,8 @@ class Parts:
         return np.arange(len(self.samples)) < self.n_genotyped
 
     @property
-    def phenotype_layers(self) -> dict[str, np.ndarray]:
-        """The samples that each layer could use for a phenotype that all of them had."""
+    def phenotype_links(self) -> dict[str, np.ndarray]:
+        """The samples that each link could use for a phenotype that all of them had."""
         return {f"{node}_phenotype": has for node, has in reversed(self.measured.items())}
 
     @property
@@ -91,6 +88,7 @@ def assemble(
             f"{examples(twice)} is both a phenotype and a GWAS.\nRename the GWAS in the config."
         )
     sexes = recorded_sexes(inputs, parts.samples[: parts.n_genotyped])
+    parts.recorded_sex = genotype_file_sexes(inputs, parts.samples[: parts.n_genotyped])
     inputs.panels.clear()  # The expression as read is the largest thing in memory.
     if inputs.genotypes is None:
         return parts
@@ -156,7 +154,7 @@ def _add_measurements(
         phenotypes = [trait.take(chosen) for trait in phenotypes]
         named = bool(settings.get("phenotype_columns"))
         parts.phenotypes = usable_phenotypes(
-            phenotypes, parts.phenotype_layers, covariates, named, findings
+            phenotypes, parts.phenotype_links, covariates, named, findings
         )
     if rois:
         with findings.attempt():

@@ -30,6 +30,14 @@ _WITHOUT_SAMPLES = {
 }
 
 
+class _Scratch:
+    """A temporary folder, which goes when neither a cohort nor its store refers to it."""
+
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="genopath-")).resolve()
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+
+
 class Cohort:
     """Genotypes, and what was measured on the same samples.
 
@@ -46,8 +54,8 @@ class Cohort:
     """
 
     def __init__(self, **settings: Any) -> None:
-        self._folder = Path(tempfile.mkdtemp(prefix="genopath-")).resolve()
-        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+        self._scratch = _Scratch()
+        self._folder = self._scratch.path
         self._given = {"results": "results"} | self._as_config(settings, "")
         self._given = configs.resolve(self._given, {}, "Cohort")
 
@@ -69,14 +77,14 @@ class Cohort:
 
     @cached_property
     def store(self) -> Store:
-        """The network's inputs, read and matched once. They stay on disk while the cohort lives."""
+        """The network's inputs, read and matched once. They stay on disk while they are in use."""
         if not (self._given["phenotypes"] or self._given["gwas"]):
             raise UserError("The cohort has no `phenotypes` or `gwas`. The network needs one.")
         try:
             write_store(self._given, "network", self._folder / "store")
         except UserError as error:
             raise UserError(self._without_folder(str(error))) from None
-        return Store(self._folder / "store")
+        return Store(self._folder / "store", self._scratch)
 
     def _as_config(self, value: Any, key: str) -> Any:
         """`value` as YAML would give it. A DataFrame is saved, and its path takes its place."""

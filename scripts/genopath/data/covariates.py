@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from genopath.data.assay import Assay
-from genopath.data.codes import are_whole
 from genopath.data.findings import Findings
+from genopath.data.missing_codes import are_whole
 from genopath.data.traits import Trait, as_classes, chosen_columns, read_trait
 from genopath.errors import UserError
 from genopath.formats.grids import Panel

@@ -1,6 +1,7 @@
 """A cohort's summary as text for the terminal."""
 
 import re
+from textwrap import wrap
 from typing import Any
 
 _VARIABLES = {
@@ -34,13 +35,10 @@ def describe_cohort(summary: dict[str, Any]) -> str:
         "Features in each middle layer": [
             f"{k}: {n:,}" for k, n in summary.get("features", {}).items()
         ],
-        "Samples in each layer": [f"{k}: {n:,}" for k, n in summary.get("layers", {}).items()],
+        "Samples in each link": [f"{k}: {n:,}" for k, n in summary.get("layers", {}).items()],
         "Phenotypes": [_phenotype(phenotype) for phenotype in summary.get("phenotypes", [])],
         "Covariates": [f"{c['name']}: {_kind(c)}" for c in summary.get("covariate_columns", [])],
-        "ROIs": [
-            name + ", adjusted for head size" * is_volume
-            for name, is_volume in summary.get("rois", {}).items()
-        ],
+        "ROIs": _rois(summary.get("rois", {})),
         "Dropped": [_dropped(dropped) for dropped in summary["dropped"]],
         "Notes": summary["notes"],
         "Suspect samples, which are still used": _suspects(summary.get("suspects", [])),
@@ -66,8 +64,17 @@ def _kind(column: dict[str, Any]) -> str:
 
 def _phenotype(phenotype: dict[str, Any]) -> str:
     case = "" if phenotype["case"] is None else f', the case is "{phenotype["case"]}"'
-    samples = ", ".join(f"{count:,} in {layer}" for layer, count in phenotype["samples"].items())
+    samples = ", ".join(f"{count:,} in {link}" for link, count in phenotype["samples"].items())
     return f"{phenotype['name']}: {_kind(phenotype)}{case}; samples: {samples}"
+
+
+def _rois(is_volume: dict[str, bool]) -> list[str]:
+    """Their names, many to a line, with those that are adjusted for head size apart."""
+    lines = []
+    for title, kind in (("", False), ("adjusted for head size: ", True)):
+        if names := [name for name in is_volume if is_volume[name] == kind]:
+            lines += wrap(title + ", ".join(names), 96, break_on_hyphens=False)
+    return lines
 
 
 def _dropped(dropped: dict[str, Any]) -> str:

@@ -28,7 +28,7 @@ def duplicate_pairs(codes: np.ndarray) -> pd.DataFrame:
     rng, size = generator(0, "duplicates"), codes.shape[1]
 
     def compared(first: np.ndarray, second: np.ndarray) -> pd.DataFrame:
-        low, high, called = ((plane[first], plane[second]) for plane in planes)
+        low, high, called = ((plane.take(first, 0), plane.take(second, 0)) for plane in planes)
         both = called[0] & called[1]
         differing = both & (low[0] ^ low[1] | high[0] ^ high[1])
         counts = {"compared": _ones(both), "differing": _ones(differing)}

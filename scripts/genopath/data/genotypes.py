@@ -19,7 +19,7 @@ _HEADER_BYTES = 128  # What NumPy writes for any matrix within the limits.
 _COPY_BYTES = 1 << 20
 _MAX_GAP = 32
 _COMMON = 0.1  # minor allele frequency
-_ASIDE = (1024, 199, 99)  # SNPs: elsewhere, on X and on Y
+_CHECKED_SNPS = (1024, 199, 99)  # on the autosomes, on X and on Y
 
 
 def store_genotypes(
@@ -32,18 +32,19 @@ def store_genotypes(
     """Write the codes of the samples at `columns` to `out`, if given.
 
     Returns the markers, and the SNPs that are set aside to check the samples' identity.
-    The codes are written in the input's order and then rearranged within the file, so that memory
-    holds a block at a time.
+    The SNPs that pass the filters are written in the input's order and then rearranged within the
+    file, so that memory holds a block at a time.
     """
-    aside = _Aside(genotypes.variants["chrom"], len(columns), filters["max_missing"])
+    reservoir = _Reservoir(genotypes.variants["chrom"], len(columns), filters["max_missing"])
     with (out or Path(os.devnull)).open("w+b") as file:
         file.write(bytes(_HEADER_BYTES))
-        tallies, fingerprints = _encode(genotypes, columns, file, aside)
-        passed = _filter(genotypes, tallies, len(columns), filters, findings)
+        tallies, fingerprints = _encode(genotypes, columns, filters, file, reservoir)
+        passed = _filter(genotypes, _failures(tallies, len(columns), filters), findings)
         rows = _genome_order(genotypes.variants, passed)
         column = _number_distinct(fingerprints[rows])
         if out:
-            _keep_rows(file, rows[_firsts(column)], len(tallies), len(columns))
+            written = np.cumsum(passed) - 1
+            _keep_rows(file, written[rows[_firsts(column)]], len(rows), len(columns))
     if "cm" in genotypes.variants:
         findings.notes.append(
             "The map is in cM, and so are all positions in the results. Distances in bases are "
@@ -54,10 +55,10 @@ def store_genotypes(
     minor = tallies[rows, encode.MINOR_STEPS] / (encode.FULL * tallies[rows, encode.OBSERVED])
     frequency = np.where(markers["sign"] > 0, minor, 1 - minor)
     markers = markers.assign(frequency=frequency, column=column)
-    return markers, aside.snps(rows[_firsts(column)])
+    return markers, reservoir.snps(rows[_firsts(column)])
 
 
-class _Aside:
+class _Reservoir:
     """A bounded choice of common SNPs on X, on Y and elsewhere.
 
     Those with the lowest fingerprints are kept, so the order of the input does not matter.
@@ -66,8 +67,8 @@ class _Aside:
     def __init__(self, chrom: pd.Series, width: int, max_missing: float) -> None:
         self._chrom, self._width, self._max_missing = chrom, width, max_missing
         self._group = (chrom.isin(["X"]) + 2 * chrom.isin(["Y"])).to_numpy()
-        self._limits = np.full(len(_ASIDE), np.iinfo(np.uint64).max, np.uint64)
-        self._codes: list[dict[int, np.ndarray]] = [{} for _ in _ASIDE]  # by fingerprint
+        self._limits = np.full(len(_CHECKED_SNPS), np.iinfo(np.uint64).max, np.uint64)
+        self._codes: list[dict[int, np.ndarray]] = [{} for _ in _CHECKED_SNPS]  # by fingerprint
         self._keys: list[np.ndarray] = []
         self._offered = 0
 
@@ -79,7 +80,7 @@ class _Aside:
         common = tally[:, encode.MINOR_STEPS] >= _COMMON * encode.FULL * observed
         complete = observed >= (1 - self._max_missing) * codes.shape[1]
         for row in np.flatnonzero(common & complete & (keys <= self._limits[group])).tolist():
-            kept, most = self._codes[group[row]], _ASIDE[group[row]]
+            kept, most = self._codes[group[row]], _CHECKED_SNPS[group[row]]
             kept[int(keys[row])] = codes[row].copy()
             if len(kept) > 1.25 * most:
                 self._codes[group[row]] = kept = {key: kept[key] for key in sorted(kept)[:most]}
@@ -87,7 +88,7 @@ class _Aside:
 
     def snps(self, rows: np.ndarray) -> CheckedSnps:
         """Those among the input's `rows`, in that order."""
-        pairs = zip(self._codes, _ASIDE, strict=True)
+        pairs = zip(self._codes, _CHECKED_SNPS, strict=True)
         codes = {key: kept[key] for kept, most in pairs for key in sorted(kept)[:most]}
         keys = np.concatenate(self._keys)
         rows = rows[np.isin(keys[rows], np.array(list(codes), np.uint64))]
@@ -97,38 +98,46 @@ class _Aside:
 
 
 def _encode(
-    genotypes: Genotypes, columns: np.ndarray, file: BinaryIO, aside: _Aside
+    genotypes: Genotypes,
+    columns: np.ndarray,
+    filters: dict[str, float],
+    file: BinaryIO,
+    reservoir: _Reservoir,
 ) -> tuple[np.ndarray, np.ndarray]:
     keys = encode.fingerprint_keys(len(columns))
     columns = columns.astype(np.uint32)
     tallies, fingerprints = [], []
     for dosages in genotypes.raw_blocks():
         codes, tally, fingerprint = encode.encode_block(dosages, columns, keys)
-        file.write(codes.data)
-        aside.offer(codes, tally, fingerprint[:, 0])
+        failed = np.any(list(_failures(tally, len(columns), filters).values()), axis=0)
+        file.write((codes[~failed] if failed.any() else codes).data)
+        reservoir.offer(codes, tally, fingerprint[:, 0])
         tallies.append(tally)
         fingerprints.append(fingerprint)
     file.flush()
     return np.concatenate(tallies), np.concatenate(fingerprints)
 
 
-def _filter(
-    genotypes: Genotypes,
-    tallies: np.ndarray,
-    n_samples: int,
-    filters: dict[str, float],
-    findings: Findings,
-) -> np.ndarray:
+def _failures(
+    tallies: np.ndarray, n_samples: int, filters: dict[str, float]
+) -> dict[str, np.ndarray]:
+    """For each reason to drop a SNP, those that it applies to."""
     observed = tallies[:, encode.OBSERVED]
     maf = tallies[:, encode.MINOR_STEPS] / (encode.FULL * np.maximum(observed, 1))
-    failures = {
+    return {
         f"missing in over {100 * filters['max_missing']:g}% of samples": (
             (n_samples - observed) / n_samples > filters["max_missing"]
         ),
         "the same genotype in every sample": tallies[:, encode.VARIES] == 0,
         f"minor allele frequency under {filters['min_maf']:g}": maf < filters["min_maf"],
     }
-    passed, counts = np.ones(len(tallies), bool), []
+
+
+def _filter(
+    genotypes: Genotypes, failures: dict[str, np.ndarray], findings: Findings
+) -> np.ndarray:
+    """Which SNPs pass. The others are recorded, each under its first reason."""
+    passed, counts = np.ones(len(genotypes.variants), bool), []
     for reason, fails in failures.items():
         findings.drop("SNPs", reason, genotypes.variants["snp"][passed & fails].tolist())
         counts.append(f"{reason}: {(passed & fails).sum():,}")
@@ -174,7 +183,8 @@ def _keep_rows(file: BinaryIO, rows: np.ndarray, height: int, width: int) -> Non
     later = np.flatnonzero(rows < np.arange(len(rows)))
     _copy_rows(file, rows[later], height, width)
     rows[later] = height + np.arange(len(later))
-    _copy_rows(file, rows, 0, width)
+    in_place = int(np.cumprod(rows == np.arange(len(rows))).sum())
+    _copy_rows(file, rows[in_place:], in_place, width)
     file.truncate(_HEADER_BYTES + len(rows) * width)
     file.seek(0)
     header = {"descr": "|u1", "fortran_order": False, "shape": (len(rows), width)}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genopath.data.assay import Gwas
-from genopath.data.outside import MATCHED, Matcher
+from genopath.data.variant_matching import MATCHED, Matcher
 from genopath.errors import UserError
 from genopath.formats.sumstats import Sumstats, open_sumstats
 

@@ -26,6 +26,14 @@ class CheckedSnps(NamedTuple):
     chrom: pd.Series
 
 
+def genotype_file_sexes(inputs: Inputs, samples: list[str]) -> np.ndarray:
+    """The `samples`' sex as a .fam or like file has it: 1 if male, 0 if female, or NaN."""
+    if not inputs.genotypes or not (sexes := inputs.genotypes.sources[0].sexes):
+        return np.full(len(samples), np.nan)
+    male = pd.Series(sexes).str.lower().map(_MALE | {"1": 1, "2": 0}).to_numpy(float)
+    return male[positions(inputs.rosters[0].ids, samples)]
+
+
 def recorded_sexes(inputs: Inputs, samples: list[str]) -> dict[str, pd.Series]:
     """Each record of the `samples`' sex as lower-case text, by the name of its file."""
     records = {}

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from genopath.data.codes import is_score
 from genopath.data.findings import Findings
+from genopath.data.missing_codes import is_score
 from genopath.data.rois import is_roi_table, roi_layer
 from genopath.data.selection import column_conditions
 from genopath.errors import UserError

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from genopath.data.findings import Findings, InputFile
-from genopath.data.outside import MATCHED, Matcher
 from genopath.data.store import ALLELE
+from genopath.data.variant_matching import MATCHED, Matcher
 from genopath.formats.genotypes import open_genotypes
 
 MAX_SAMPLES = 2000  # evenly spaced among the sorted IDs

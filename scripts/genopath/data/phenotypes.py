@@ -36,22 +36,22 @@ def read_phenotypes(panel: Panel, settings: dict[str, Any], findings: Findings) 
 
 def usable_phenotypes(
     phenotypes: list[Trait],
-    layers: dict[str, np.ndarray],
+    links: dict[str, np.ndarray],
     covariates: list[Trait],
     chosen: bool,
     findings: Findings,
 ) -> list[Trait]:
-    """Those that can be fitted. `layers` marks the samples of each layer that fits phenotypes.
+    """Those that can be fitted. `links` marks the samples of each link that fits phenotypes.
 
     One that cannot is left out, unless the config has `chosen` it or only a class is too small.
     """
     usable, unusable = [], {}
     for trait in phenotypes:
-        if reason := _why_unusable(trait, layers, covariates):
+        if reason := _why_unusable(trait, links, covariates):
             unusable[trait.name] = reason
         else:
             usable.append(_case_last(trait))
-    check_classes(usable, layers, findings)
+    check_classes(usable, links, findings)
     for reason in sorted(set(unusable.values())):
         names = [name for name in unusable if unusable[name] == reason]
         if chosen or not usable:
@@ -65,9 +65,9 @@ def usable_phenotypes(
 
 
 def check_classes(
-    phenotypes: list[Trait], layers: dict[str, np.ndarray], findings: Findings
+    phenotypes: list[Trait], links: dict[str, np.ndarray], findings: Findings
 ) -> None:
-    """Record phenotypes with too many classes, or with one too small in a layer that fits it."""
+    """Record phenotypes with too many classes, or with one too small in a link that fits it."""
     for trait in phenotypes:
         if trait.labels is None or len(trait.labels) < 2:
             continue
@@ -78,13 +78,13 @@ def check_classes(
             )
             continue
         sizes = [
-            (int((values == i).sum()), label, layer)
-            for layer, values in _fitted_values(trait, layers).items()
+            (int((values == i).sum()), label, link)
+            for link, values in _fitted_values(trait, links).items()
             for i, label in enumerate(trait.labels)
         ]
-        size, label, layer = min(sizes, default=(MIN_CLASS, "", ""))
+        size, label, link = min(sizes, default=(MIN_CLASS, "", ""))
         if size < MIN_CLASS:
-            among = layer and f" with {_WITH.get(layer, layer.removesuffix('_phenotype'))}"
+            among = link and f" with {_WITH.get(link, link.removesuffix('_phenotype'))}"
             findings.problems.append(
                 f'{trait.where}: the class "{label}" is too small for half-samples. It needs '
                 f"{MIN_CLASS} samples{among}, and has {size}.\n"
@@ -135,13 +135,13 @@ def _decode(trait: Trait, kind: str | None, is_plink: bool, findings: Findings) 
 
 
 def _why_unusable(
-    trait: Trait, layers: dict[str, np.ndarray], covariates: list[Trait]
+    trait: Trait, links: dict[str, np.ndarray], covariates: list[Trait]
 ) -> str | None:
     # Each file without a header has its own PHENO1.
     numbered = re.fullmatch(r"PHENO\d+", trait.name)
     if any(c.name == trait.name and (c.path == trait.path or not numbered) for c in covariates):
         return "also a covariate"
-    fitted = _fitted_values(trait, layers).values()
+    fitted = _fitted_values(trait, links).values()
     if not fitted:
         return f"fewer than {MIN_SAMPLES} samples with a value and with genotypes or expression"
     if all(np.ptp(values) == 0 for values in fitted):
@@ -149,10 +149,10 @@ def _why_unusable(
     return None
 
 
-def _fitted_values(trait: Trait, layers: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def _fitted_values(trait: Trait, links: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     present = ~np.isnan(trait.values)
-    values = {layer: trait.values[present & samples] for layer, samples in layers.items()}
-    return {layer: found for layer, found in values.items() if len(found) >= MIN_SAMPLES}
+    values = {link: trait.values[present & samples] for link, samples in links.items()}
+    return {link: found for link, found in values.items() if len(found) >= MIN_SAMPLES}
 
 
 def _case_last(trait: Trait) -> Trait:

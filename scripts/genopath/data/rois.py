@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from genopath.data.assay import Assay
-from genopath.data.codes import is_score, missing_codes, stop_on_codes
 from genopath.data.findings import Findings
 from genopath.data.inputs import aligned
+from genopath.data.missing_codes import is_score, missing_codes, stop_on_codes
 from genopath.data.selection import column_conditions
 from genopath.data.traits import Trait
 from genopath.errors import UserError

@@ -9,7 +9,7 @@ from genopath.data.findings import Findings
 from genopath.errors import UserError
 from genopath.formats.grids import Panel, are_row_numbers, visit_column
 from genopath.formats.names import examples, means, skeleton
-from genopath.formats.sample_ids import UNNAMED
+from genopath.formats.sample_ids import UNNAMED, full_ids
 from genopath.minimums import MIN_SAMPLES
 
 _MAP_THEM = "Use the same IDs in both, or pair them in a table named by sample_map in the config."
@@ -28,10 +28,8 @@ class Roster:
 
     @property
     def full_ids(self) -> list[str]:
-        """FID_IID, as PLINK writes them into VCF and BGEN files."""
-        if self.families is None:
-            return self.ids
-        return list(map("_".join, zip(self.families, self.ids, strict=True)))
+        """FID_IID, if the file has families."""
+        return self.ids if self.families is None else full_ids(self.families, self.ids)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ column per sample, and its rows are in an order that does not depend on the inpu
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,6 +34,7 @@ class Store:
     """A view of one store. Each part is opened when it is first used."""
 
     folder: Path
+    owner: object = field(default=None, compare=False, repr=False)  # of a temporary folder
 
     @cached_property
     def samples(self) -> list[str]:
@@ -46,8 +47,14 @@ class Store:
 
     @cached_property
     def ld_codes(self) -> np.ndarray:
-        """`ld_reference` in the rows of `codes`, with zeros for the SNPs it lacks. Else `codes`."""
+        """`ld_reference` in the rows of `codes`, zero at the SNPs it lacks, or else `codes`."""
         return self._array("ld_codes") if (self.folder / "ld_codes.npy").exists() else self.codes
+
+    @cached_property
+    def recorded_sex(self) -> np.ndarray:
+        """Per genotyped sample, as its genotype file has it: 1 if male, 0 if female, or NaN."""
+        is_recorded = (self.folder / "sex.npy").exists()
+        return self._array("sex") if is_recorded else np.full(self.codes.shape[1], np.nan)
 
     @cached_property
     def markers(self) -> pd.DataFrame:

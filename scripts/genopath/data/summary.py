@@ -22,7 +22,7 @@ def summarise(analysis: str, parts: Parts, findings: Findings) -> dict[str, Any]
         return read
     return read | {
         "counts": _counts(parts),
-        "layers": _layers(parts),
+        "layers": _links(parts),  # The result tables also call a link a `layer`.
         "phenotypes": [_phenotype(trait, parts) for trait in parts.phenotypes],
         "gwas": parts.gwas,
         "covariates": parts.covariates.names,
@@ -48,16 +48,16 @@ def _counts(parts: Parts) -> dict[str, int]:
     }
 
 
-def _layers(parts: Parts) -> dict[str, int]:
-    """The samples in each layer: for phenotypes and ROIs, those that have any."""
+def _links(parts: Parts) -> dict[str, int]:
+    """The samples in each link: for phenotypes and ROIs, those that have any."""
     if parts.rois.names:
         return {"snp_roi": int((~np.isnan(parts.rois.values)).any(axis=0).sum())}
     phenotyped = np.any([~np.isnan(trait.values) for trait in parts.phenotypes], axis=0)
-    layers = {f"snp_{node}": parts.genotyped & has for node, has in parts.measured.items()}
-    del layers["snp_snp"]
+    links = {f"snp_{node}": parts.genotyped & has for node, has in parts.measured.items()}
+    del links["snp_snp"]
     if parts.phenotypes:
-        layers |= {name: samples & phenotyped for name, samples in parts.phenotype_layers.items()}
-    return {name: int(samples.sum()) for name, samples in layers.items()}
+        links |= {name: samples & phenotyped for name, samples in parts.phenotype_links.items()}
+    return {name: int(samples.sum()) for name, samples in links.items()}
 
 
 def _covariate(trait: Trait) -> dict[str, Any]:
@@ -81,7 +81,6 @@ def _phenotype(trait: Trait, parts: Parts) -> dict[str, Any]:
         "classes": _classes(trait),
         "range": _range(trait),
         "samples": {
-            layer: int((present & samples).sum())
-            for layer, samples in parts.phenotype_layers.items()
+            link: int((present & samples).sum()) for link, samples in parts.phenotype_links.items()
         },
     }

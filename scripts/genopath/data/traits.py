@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from genopath.data.codes import missing_codes, stop_on_codes
 from genopath.data.findings import Findings
 from genopath.data.labels import find_slip
+from genopath.data.missing_codes import missing_codes, stop_on_codes
 from genopath.errors import UserError
 from genopath.formats.cells import is_meant_as_number, not_a_number
 from genopath.formats.grids import Panel

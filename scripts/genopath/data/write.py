@@ -8,11 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from genopath.checksums import checksum
 from genopath.data.assay import Assay
 from genopath.data.assemble import assemble
 from genopath.data.findings import Findings, stop_on
 from genopath.data.summary import summarise
-from genopath.files import atomic, save_json, sha256, split_sheet
+from genopath.files import atomic, save_json, split_sheet
 from genopath.formats.companions import companions
 
 
@@ -24,10 +25,9 @@ def write_store(settings: dict[str, Any], analysis: str, out: Path) -> dict[str,
         parts = assemble(settings, analysis, folder / "codes.npy", findings)
         stop_on(findings.problems)
         traits = parts.phenotypes
-        values = [t.values for t in traits] + [np.full(len(parts.samples), np.nan)] * len(
-            parts.gwas
-        )
-        phenotypes = Assay([t.name for t in traits] + parts.gwas, np.array(values))
+        unmeasured = [np.full(len(parts.samples), np.nan) for _ in parts.gwas]
+        values = np.array([t.values for t in traits] + unmeasured)
+        phenotypes = Assay([t.name for t in traits] + parts.gwas, values)
         _write_assay(phenotypes, len(parts.samples), folder / "phenotypes")
         for name, layer in parts.layers.items():
             _write_assay(layer, len(parts.samples), folder / f"layer-{name}")
@@ -39,6 +39,8 @@ def write_store(settings: dict[str, Any], analysis: str, out: Path) -> dict[str,
             _write_assay(getattr(parts, name), len(parts.samples), folder / name)
         for name in ("markers", "genes", "snp_groups", "gene_groups"):
             write_frame(getattr(parts, name), folder / name)
+        if not np.isnan(parts.recorded_sex).all():
+            np.save(folder / "sex.npy", parts.recorded_sex)
         save_json(parts.samples, folder / "samples.json")
         save_json({t.name: t.labels for t in traits if t.labels}, folder / "classes.json")
         summary = summarise(analysis, parts, findings) | {"checksums": _checksums(findings)}
@@ -67,7 +69,7 @@ def _write_assay(assay: Assay, n_samples: int, stem: Path) -> None:
 def _checksums(findings: Findings) -> dict[str, str]:
     """The SHA-256 of every file that was read."""
     return {
-        str(path): sha256(path)
+        str(path): checksum(path)
         for file in findings.files
         for path in [
             split_sheet(file.path)[0],

@@ -12,6 +12,11 @@ def unnamed_samples(count: int) -> list[str]:
     return [f"{UNNAMED}{i + 1}" for i in range(count)]
 
 
+def full_ids(families: list[str], ids: list[str]) -> list[str]:
+    """FID_IID, as PLINK writes them into VCF and BGEN files."""
+    return list(map("_".join, zip(families, ids, strict=True)))
+
+
 def source_column(table: Table) -> dict[str, int]:
     """PLINK 2's SID, which follows IID and tells one person's samples apart."""
     leading = table.header[:3]

@@ -51,8 +51,8 @@ class Sumstats:
             if "test" in self.fields:  # PLINK also lists each covariate's test.
                 test = block.text([self.fields["test"]])
                 kept = kept & np.asarray(pc.match_substring_regex(test, "^ADD(-[A-Z]+)?$"))
-            rows = _Rows(self, block, np.flatnonzero(kept))
-            yield places[kept].assign(**rows.alleles(), **rows.statistics())
+            fields = _Fields(self, block, np.flatnonzero(kept))
+            yield places[kept].assign(**fields.alleles(), **fields.statistics())
 
     def _places(self, block: Block) -> pd.DataFrame:
         text = {
@@ -66,9 +66,8 @@ class Sumstats:
                 pa.array(snp), r"^(?P<chrom>\w{1,5}?)[:_](?P<pos>\d+)(?:$|[:_])"
             )
             for field in ("chrom", "pos"):
-                text[field] = pd.Series(pc.struct_field(parts, field), block.lines, "str").fillna(
-                    ""
-                )
+                part = pc.struct_field(parts, field).fill_null("")
+                text[field] = pd.Series(part, block.lines, "str")
         return pd.DataFrame(
             {
                 "snp": snp.mask(snp.isin(MISSING + _NO_VALUE)),
@@ -101,8 +100,8 @@ def open_sumstats(path: Path, columns: Mapping[str, str | None]) -> Sumstats:
     )
 
 
-class _Rows:
-    """Some `rows` of a block, by field."""
+class _Fields:
+    """The fields of some `rows` of a block."""
 
     def __init__(self, file: Sumstats, block: Block, rows: np.ndarray) -> None:
         self._file, self._block, self._rows = file, block, rows

@@ -59,11 +59,10 @@ def find_fields(header: list[str], given: Mapping[str, str | None], path: Path) 
             f"Choose from {examples(header, 30)}."
         )
     chosen = {field: header.index(name) for field, name in given.items() if name}
-    taken = {column for field, column in chosen.items()}
     found = {
         field: column
         for field, column in found.items()
-        if field not in given and (column not in taken or field in ("ref", "alt"))
+        if field not in given and (column not in chosen.values() or field in ("ref", "alt"))
     }
     _require(found | chosen, header, path)
     return found | chosen

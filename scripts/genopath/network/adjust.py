@@ -44,7 +44,7 @@ def write_study(store: Store, network: dict[str, Any], out: Path) -> Study:
             arrays[f"{name}/factors"] = _factors(values, found.covariates, rows)
     summary = {
         "calibrated": calibrated,
-        "covariates": store.covariates.names + ["sex (inferred)"] * found.sex_is_inferred,
+        "covariates": store.covariates.names + ["sex (from the genotypes)"] * found.sex_is_inferred,
         "ancestry_axes": len(found.axes),
         "related_pairs": len(found.relatives),
         "notes": _notes(found),
@@ -77,7 +77,10 @@ def _factors(genes: np.ndarray, covariates: np.ndarray, rows: np.ndarray) -> np.
 def _notes(found: Confounders) -> list[str]:
     notes = []
     if found.sex_is_inferred:
-        notes.append("No covariate gives sex, so it was inferred from the genotypes on X and Y.")
+        notes.append(
+            "No covariate gives sex, so it was taken from the genotype file's record of it, or "
+            "else inferred from X and Y."
+        )
     if len(found.inferred) and (others := np.count_nonzero(~found.genotyped)):
         notes.append(
             f"{others} samples have no genotypes. What the genotypes show of sex and ancestry "

@@ -27,9 +27,8 @@ def samples_table(store: Store) -> pd.DataFrame:
     """A row for each suspect sample and problem. No data are changed."""
     fits = _compare_all(store)
     mixups = _blame(fits, [GENOTYPES, *store.layers])
-    rows = [Suspect(**row) for row in store.summary["suspects"]] + _rows(
-        mixups, fits, store.samples
-    )
+    rows = [Suspect(**row) for row in store.summary["suspects"]]
+    rows += _rows(mixups, fits, store.samples)
     table = pd.DataFrame(rows, columns=list(Suspect._fields), dtype="str")
     return table.sort_values(["layer", "problem", "sample", "partner"], ignore_index=True)
 

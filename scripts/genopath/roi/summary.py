@@ -58,7 +58,8 @@ class RoiSetup:
             snps=len(data.genotypes),
             rois=len(data.rois),
             folds=folds,
-            covariates=store.covariates.names + ["sex (inferred)"] * split.sex_is_inferred,
+            covariates=store.covariates.names
+            + ["sex (from the genotypes)"] * split.sex_is_inferred,
             ancestry_axes=[split.inferred.shape[1] - split.sex_is_inferred] * folds,
             families=int((np.bincount(split.families[data.measured]) > 1).sum()),
             skipped_methods=[method for method in wanted_methods(groupings) if method not in run],

@@ -24,8 +24,8 @@ class Confounders:
     """Matrices are variables by all samples."""
 
     given: np.ndarray
-    sex: np.ndarray  # one row, given or inferred, or none
-    sex_is_inferred: bool
+    sex: np.ndarray  # one row or none
+    sex_is_inferred: bool  # taken from the genotype files, since no covariate gives it
     axes: np.ndarray  # of ancestry, 0 in samples without genotypes
     reliability: np.ndarray  # of each row of `inferred`
     relatives: np.ndarray  # rows of (sample, sample, coefficient of relationship)
@@ -58,11 +58,11 @@ class Confounders:
         return np.vstack(found)
 
 
-def find_confounders(cohort: Store, infer: bool) -> Confounders:
+def find_confounders(store: Store, infer: bool) -> Confounders:
     """The covariates given and, if `infer`, what the genotypes show."""
-    given = unit_variance(np.array(cohort.covariates.values, float))
-    genotyped = np.arange(len(cohort.samples)) < cohort.codes.shape[1]
-    named = [_SEX.fullmatch(name) is not None for name in cohort.covariates.names]
+    given = unit_variance(np.array(store.covariates.values, float))
+    genotyped = np.arange(len(store.samples)) < store.codes.shape[1]
+    named = [_SEX.fullmatch(name) is not None for name in store.covariates.names]
     two_valued = np.array([len(np.unique(row)) == 2 for row in given], bool)
     sex = given[two_valued & np.array(named, bool)][:1]
     if not infer:
@@ -71,24 +71,34 @@ def find_confounders(cohort: Store, infer: bool) -> Confounders:
     def padded(rows: np.ndarray) -> np.ndarray:
         return np.pad(rows - rows.mean(axis=1, keepdims=True), ((0, 0), (0, (~genotyped).sum())))
 
-    chrom, reliability = cohort.snps["chrom"], []
-    if not len(sex) and _has_both_sexes(male := male_probability(cohort.codes, chrom)):
+    chrom, reliability = store.snps["chrom"], []
+    if not len(sex) and _has_both_sexes(male := _male_probability(store)):
         # Sex may be given under any name.
         agreeing = [i for i in np.flatnonzero(two_valued) if _agree(given[i, genotyped], male)]
         sex = given[agreeing[:1]] if agreeing else padded(male[None])
         reliability = [] if agreeing else [male.var() / (male.mean() * (1 - male.mean()))]
     # With sex among the covariates, X and Y must not make it an axis of ancestry too.
-    chromosomes = np.where(chrom.isin(["X", "Y"] * len(sex)), SKIPPED, cohort.chromosomes)
-    ancestry, relatives = find_structure(cohort.codes, chromosomes, np.flatnonzero(genotyped))
+    chromosomes = np.where(chrom.isin(["X", "Y"] * len(sex)), SKIPPED, store.chromosomes)
+    ancestry, relatives = find_structure(store.codes, chromosomes, np.flatnonzero(genotyped))
     return Confounders(
         given,
         sex,
         bool(reliability),
-        padded(ancestry.project(cohort.codes)),
+        padded(ancestry.project(store.codes)),
         np.r_[reliability, ancestry.reliability],
         relatives,
         genotyped,
     )
+
+
+def _male_probability(store: Store) -> np.ndarray:
+    """By the genotype file's record of sex, or else by X and Y, or else by the others' share."""
+    male = store.recorded_sex
+    if any(map(_SEX.fullmatch, store.phenotypes.names)):  # The record would explain it away.
+        male = np.full(len(male), np.nan)
+    if np.isnan(male).any():
+        male = np.where(np.isnan(male), male_probability(store.codes, store.snps["chrom"]), male)
+    return male if np.isnan(male).all() else np.nan_to_num(male, nan=np.nanmean(male))
 
 
 def _has_both_sexes(male: np.ndarray) -> bool:

@@ -61,11 +61,8 @@ class Fits:
 
     def matches(self) -> Iterator[tuple[int, int]]:
         """Each sample that fits another's label, with that partner."""
-        samples, own, paired = (
-            np.flatnonzero(~np.isnan(self.observed[:, 0])),
-            self.own,
-            self._paired,
-        )
+        samples = np.flatnonzero(~np.isnan(self.observed[:, 0]))
+        own, paired = self.own, self._paired
         # By Markov's inequality, a false partner reaches a ratio of t with probability at most 1/t.
         needed = np.log(len(samples) * np.isfinite(self._lengths).sum() / FALSE_ALARMS)
         close = np.median(own[paired]) + self._usual_lead / 4
@@ -149,9 +146,11 @@ def _correlated_pairs(
     if nearest is not None and is_placed:
         starts = np.clip(nearest[rows] - NEAREST_SNPS // 2, 0, len(source) - NEAREST_SNPS)
         near = starts[:, None] + np.arange(NEAREST_SNPS)
-        r = np.array(
-            [_unit(source, snps, samples) @ gene for snps, gene in zip(near, y, strict=True)]
-        )
+        r = np.empty(near.shape, np.float32)
+        for genes in np.array_split(np.argsort(starts), len(starts) // 64 + 1):
+            snps = np.unique(near[genes])  # Neighbouring genes share SNPs, which are read once.
+            every = y[genes] @ _unit(source, snps, samples).T
+            r[genes] = np.take_along_axis(every, np.searchsorted(snps, near[genes]), axis=1)
     else:
         some = _spread(np.arange(len(source)), SEARCHED_SNPS)
         some = _most_variable(source, None, samples) if nearest is None else some

@@ -19,6 +19,7 @@ from genopath.formats.genotypes.variants import add_markers, read_markers, tidy,
 from genopath.formats.genotypes.vcf import open_vcf
 from genopath.formats.limits import check_limit
 from genopath.formats.names import examples
+from genopath.formats.sample_ids import full_ids
 from genopath.formats.text import extension, require_file
 
 _READERS = {
@@ -134,8 +135,7 @@ def _sample_order(source: Source, first: Source) -> np.ndarray | None:
     """Where each sample of `first` is in `source`, or None if their orders are the same."""
     own, wanted = source.samples, first.samples
     if source.families and first.families and len(set(wanted)) < len(wanted):
-        own = list(map("_".join, zip(source.families, own, strict=True)))
-        wanted = list(map("_".join, zip(first.families, wanted, strict=True)))
+        own, wanted = full_ids(source.families, own), full_ids(first.families, wanted)
     if own == wanted:
         return None
     if sorted(own) != sorted(wanted) or len(set(own)) < len(own):

@@ -49,11 +49,15 @@ def with_positions(markers: pd.DataFrame, table: Table) -> pd.DataFrame:
     return markers.drop(columns=["pos", *_UNITS], errors="ignore")
 
 
+def plink_header(path: Path, *alleles: str) -> list[str]:
+    """The columns of a .map file or, with `alleles`, of a .bim file. That of cM is optional."""
+    has_cm = len(first_line(path).split()) != 3 + len(alleles)
+    return ["chrom", "snp", *["cm"] * has_cm, "pos", *alleles]
+
+
 def read_plink_map(path: Path) -> pd.DataFrame:
-    """A .map file, whose column of cM is optional: https://www.cog-genomics.org/plink/1.9/formats"""
-    header = ["chrom", "snp", "cm", "pos"]
-    if len(first_line(path).split()) == len(header) - 1:
-        header.remove("cm")
+    """A .map file: https://www.cog-genomics.org/plink/1.9/formats"""
+    header = plink_header(path)
     table = open_table(path, header=header)
     return with_positions(table.read(**{name: i for i, name in enumerate(header)}), table)
 

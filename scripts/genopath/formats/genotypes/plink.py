@@ -16,7 +16,7 @@ from genopath.formats.cells import flat
 from genopath.formats.chromosomes import read_positions
 from genopath.formats.companions import companions
 from genopath.formats.genotypes.calls import read_text, with_coding
-from genopath.formats.genotypes.maps import read_plink_map
+from genopath.formats.genotypes.maps import plink_header, read_plink_map
 from genopath.formats.genotypes.source import VARIANT_TYPES, Source, block_ranges
 from genopath.formats.grids import ColumnRoles
 from genopath.formats.limits import check_limit
@@ -61,10 +61,8 @@ def open_bed_file(path: Path) -> Source:
 
 
 def read_bim(path: Path) -> pd.DataFrame:
-    """A .bim file, whose column of cM is optional."""
-    header = ["chrom", "snp", "cm", "pos", "effect_allele", "other_allele"]
-    if len(first_line(path).split()) == len(header) - 1:
-        header.remove("cm")
+    """The variants of a .bim file."""
+    header = plink_header(path, "effect_allele", "other_allele")
     table = open_table(path, header=header, separator=" ")
     variants = table.read(**{name: header.index(name) for name in VARIANT_TYPES})
     variants["pos"] = read_positions(variants["pos"], path, table.notation)

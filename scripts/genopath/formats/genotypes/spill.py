@@ -9,6 +9,8 @@ import numpy as np
 
 from genopath.formats.genotypes.source import block_ranges
 
+_STRIP_CELLS = 1 << 25  # Each strip of columns costs one read a row, so it must be wide.
+
 
 class Spill:
     """Parsed cells as float32 on disk, so that a table is parsed once and never held in memory."""
@@ -30,11 +32,13 @@ class Spill:
             yield block
 
     def columns(self) -> Iterator[np.ndarray]:
-        for start, stop in block_ranges(self.width, self.height):
-            block = np.empty((self.height, stop - start), np.float32)
-            for i, row in enumerate(block):
-                self._fill(row, i * self.width + start)
-            yield np.ascontiguousarray(block.T)
+        step = min(_STRIP_CELLS // self.height + 1, 4096)
+        for first in range(0, self.width, step):
+            strip = np.empty((self.height, min(step, self.width - first)), np.float32)
+            for i, row in enumerate(strip):
+                self._fill(row, i * self.width + first)
+            for start, stop in block_ranges(strip.shape[1], self.height):
+                yield np.ascontiguousarray(strip[:, start:stop].T)
 
     def _fill(self, out: np.ndarray, cell: int) -> None:
         os.preadv(self._file.fileno(), [out.data], cell * out.itemsize)
