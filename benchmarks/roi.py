@@ -18,9 +18,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import seconds, spread
 from genopath.roi.kernels import KERNELS
+from genopath.roi.pools import TUNING_TOLERANCE
 from genopath.roi.regress import EPSILON
-from genopath.roi.select import RATIOS, STRENGTHS, TUNING_TOLERANCE
-from genopath.solvers.gsmurfs import Dense, Fit, Penalty, Solver
+from genopath.roi.select import RATIOS, STRENGTHS
+from genopath.solvers.gsmurfs import Fit, GramSolver, Penalty
 from genopath.solvers.svr import fit_svr
 from tests.roi.reference import linked_calls, objective, planted_rois, reweighted, standardise
 
@@ -57,7 +58,7 @@ def make_data(samples: int, snps: int, rois: int) -> Data:
 
 def our_path(data: Data, groups: np.ndarray, ratio: float) -> Iterator[tuple[Penalty, Fit]]:
     """A tuning path to its very end, though tuning mostly stops before the dense, slow fits."""
-    solver = Solver(Dense(np.ascontiguousarray(data.x.T)), data.y, groups)
+    solver = GramSolver(data.x.T @ data.x, data.x.T @ data.y, np.sum(data.y**2), groups)
     shape = Penalty(ratio, 1.0)
     for strength in solver.levels(shape).max() * STRENGTHS:
         yield shape.times(strength), solver.solve(shape.times(strength), TUNING_TOLERANCE)

@@ -1,11 +1,46 @@
 """Slow, obvious twins of the ROI analysis's solvers, and data to try them on."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from genopath.solvers.gsmurfs import Fit, Penalty
+from genopath.solvers.gsmurfs import Fit, Gradient, Penalty, row_norms, solve
+
+# scikit-learn's form of each kernel, for dosages divided by the root of the number of SNPs
+SVR_OPTIONS = {
+    "linear": {},
+    "rbf": {"gamma": 0.5},
+    "poly": {"gamma": 1, "coef0": 1},
+    "sigmoid": {"gamma": 1},
+}
+
+
+@dataclass(frozen=True)
+class Dense:
+    """G-SMuRFS's design, held in memory as samples by features."""
+
+    x: np.ndarray
+
+    def subset(self, features):
+        return Dense(self.x[:, features])
+
+    def products(self, residuals):
+        return self.x.T @ residuals
+
+    def fitted(self, weights):
+        return self.x @ weights
+
+    def gram(self, first):
+        return self.x[:, first:].T @ self.x
+
+
+def solve_from(x, y, groups, penalty, tolerance, start=None) -> Fit:
+    """Our solver, from `start` (features and their weights) or from zero."""
+    start = start or (np.empty(0, int), np.empty((0, y.shape[1])))
+    gradient = Gradient(np.nan_to_num(y), row_norms(x.T @ np.nan_to_num(y)))
+    return solve(Dense(x), y, groups, penalty, Fit(*start, np.inf, np.inf), gradient, tolerance)
 
 
 def objective(

@@ -8,7 +8,7 @@ from genopath.roi.cluster import cluster_snps
 from genopath.roi.data import RoiData
 from genopath.roi.folds import Fold
 from genopath.roi.heldout import predict_held_out
-from genopath.roi.metrics import Predictions
+from genopath.roi.metrics import Predictions, metric_tables
 from genopath.roi.select import rank_snps
 from genopath.roi.split import split_samples
 from tests.roi.reference import linked_calls, planted_rois
@@ -47,3 +47,7 @@ def run_fold(fold, sizes=(5,), kernels=("linear", "rbf"), genes=GENES) -> Predic
     clustering = cluster_snps(fold, "average", "correlation", 0.3)
     rankings = rank_snps(fold, clustering, pd.Series(genes), ["cluster", "gene", "ld"], max(sizes))
     return predict_held_out(fold, rankings, list(sizes), list(kernels))
+
+
+def overall_metrics(folds, rois, families) -> pd.DataFrame:
+    return metric_tables(folds, rois, families)[0]

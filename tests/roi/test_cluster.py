@@ -3,14 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import cophenet, cut_tree, linkage
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
+from sklearn.metrics import silhouette_score
 
 from genopath.config import resolve
 from genopath.errors import UserError
 from genopath.roi import cluster
 from genopath.roi.cluster import cluster_snps, ld_leads, windows
 from genopath.roi.distances import SnpWindow
-from genopath.roi.trees import MAX_CLUSTER, cut
+from genopath.roi.trees import MAX_CLUSTER, cut, mean_silhouette
 from tests.roi.studies import folds_of, make_study, planted
 
 
@@ -66,6 +67,13 @@ def test_a_cut_gives_scipys_clusters():
     tree = linkage(np.random.default_rng(0).random((40, 3)), "average")
     ours, expected = cut(tree, 0.25), cut_tree(tree, 10)[:, 0]
     np.testing.assert_array_equal(ours[:, None] == ours, expected[:, None] == expected)
+
+
+def test_the_silhouette_is_scikit_learns():
+    distances = pdist(planted(0)[0].T)
+    clusters = cut(linkage(distances, "average"), 0.5)
+    expected = silhouette_score(squareform(distances), clusters, metric="precomputed")
+    assert mean_silhouette(squareform(distances), clusters) == pytest.approx(expected)
 
 
 def test_single_linkage_cannot_chain_one_giant_cluster():

@@ -55,7 +55,7 @@ def test_folds_are_even_and_follow_the_ids_not_their_order():
     everyone = np.arange(200)
     backwards = replace(study, samples=study.samples[::-1])
     parts, others = (
-        assign_folds(each, everyone, everyone, 3, 1, "folds") for each in (study, backwards)
+        assign_folds(each, [everyone], everyone, 3, 1, "folds")[0] for each in (study, backwards)
     )
     assert list(np.bincount(parts)) == [0, 67, 67, 66]
     assert list(parts) == list(others[::-1])
@@ -64,7 +64,7 @@ def test_folds_are_even_and_follow_the_ids_not_their_order():
 def test_families_stay_whole_and_a_chain_of_cousins_breaks_at_its_weakest_links():
     chain = np.c_[np.arange(199), np.arange(1, 200), np.where(np.arange(199) % 4 == 3, 0.12, 0.5)]
     families = number_families(chain, 200, largest=7)
-    parts = assign_folds(make_study(*planted(0)), np.arange(200), families, 3, 1, "folds")
+    (parts,) = assign_folds(make_study(*planted(0)), [np.arange(200)], families, 3, 1, "folds")
     assert list(families) == list(np.arange(200) // 4 * 4)
     assert list(np.bincount(parts)) == [0, 68, 68, 64]
     assert len(set(zip(families, parts, strict=True))) == 50
@@ -72,7 +72,7 @@ def test_families_stay_whole_and_a_chain_of_cousins_breaks_at_its_weakest_links(
 
 def test_more_folds_than_samples_is_refused():
     with pytest.raises(UserError, match="roi.folds is 201, but there are 200 samples"):
-        assign_folds(make_study(*planted(0)), np.arange(200), np.arange(200), 201, 1, "folds")
+        assign_folds(make_study(*planted(0)), [np.arange(200)], np.arange(200), 201, 1, "folds")
 
 
 def test_constant_and_sparse_rois_are_left_out():

@@ -3,13 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.stats import linregress
+from sklearn.covariance import oas
 from sklearn.linear_model import MultiTaskLasso
 
-from genopath.roi import loci
+from genopath.roi import data, loci
 from genopath.roi.associations import association_table
 from genopath.roi.folds import Fold
 from genopath.roi.loci import RoiLoci, find_loci, stratified_q_values
-from genopath.roi.responses import imputed, responses, whitened_components
+from genopath.roi.responses import imputed, responses, shrunk_covariance, whitened_components
 from genopath.roi.split import split_samples
 from genopath.solvers.gsmurfs_sweep import select_on_subsets
 from tests.roi.reference import standardise
@@ -30,6 +31,14 @@ def found(study, relatives=None):
     return dict(zip(result.snps[kept].tolist(), result.responses[kept].tolist(), strict=True))
 
 
+@pytest.fixture(params=["small", "as_if_large"])
+def any_size(request, monkeypatch):
+    if request.param == "as_if_large":
+        monkeypatch.setattr(data, "LARGE_COHORT", 0)
+        monkeypatch.setattr(data, "LD_SAMPLES", 100)
+        monkeypatch.setattr(loci, "MAX_LEADS", 5)
+
+
 def given(*snps):
     return RoiLoci(np.array(snps), *np.zeros((3, len(snps))))
 
@@ -43,7 +52,7 @@ def test_each_half_sample_selects_what_scikit_learns_multi_task_lasso_does():
         assert list(ours) == list(lasso.coef_.any(axis=0))
 
 
-def test_small_effects_on_many_rois_and_an_effect_on_one_are_both_found_once():
+def test_small_effects_on_many_rois_and_an_effect_on_one_are_both_found_once(any_size):
     calls, values = cohort(0, n=300, rois=16)
     calls[:, 11] = np.where(np.arange(300) < 15, 0, calls[:, 10])  # a proxy
     x = standardise(calls)
@@ -77,9 +86,30 @@ def test_the_scans_blocks_change_no_result(monkeypatch):
 
 def test_a_joint_null_copy_permutes_whole_samples():
     study = make_study(*cohort(0))
-    observed, null = responses(study, split_samples(study, 2, 2, 1), 1, 1)[1][0].values
+    (joint,) = responses(study, split_samples(study, 2, 2, 1), 1, 1)[1]
+    observed, null = joint.observed.values[0], joint.nulls.values[0]
     assert not np.allclose(null, observed)
     np.testing.assert_allclose(*(v[:, np.argsort(v[0])] for v in (null, observed)), atol=1e-5)
+
+
+def test_in_a_large_cohort_of_twins_null_snps_score_as_they_do_against_noise(monkeypatch):
+    monkeypatch.setattr(data, "LARGE_COHORT", 0)
+    (calls, shared), pair = cohort(0, n=500, snps=1000, rois=3), np.arange(1000) // 2
+    noisy = np.arange(1000)[:, None] % 4 < 1
+    values = (shared[pair] + 0.5 * cohort(1, n=1000, rois=3)[1]) * (1 + noisy)
+    values[:400, 0] = np.nan
+    study = make_study(calls[pair], values, noisy * 1.0)
+    twins = np.c_[np.arange(1000).reshape(500, 2), np.ones(500)]
+    singles, _ = responses(study, split_samples(study, 2, 2, 1, relatives=twins), 4, 1)
+    for copies in (each for roi in singles for each in (roi.observed, roi.nulls)):
+        scores = copies.values @ standardise(calls[pair][copies.rows])
+        assert np.mean(scores**2) / len(copies.rows) == pytest.approx(1, abs=0.15)
+
+
+def test_the_shrunk_covariance_is_scikit_learns():
+    values = cohort(0, n=20)[1]
+    expected = oas(values, assume_centered=True)[0]
+    np.testing.assert_allclose(shrunk_covariance(values), expected, atol=1e-8)
 
 
 def test_whitening_equalises_the_components_and_damps_a_duplicate_roi():

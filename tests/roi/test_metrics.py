@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
-from genopath.roi import uncertainty
-from genopath.roi.metrics import Predictions, fold_metrics, overall_metrics, pool
+from genopath.formats.results import read_table, write_table
+from genopath.roi import metrics, uncertainty
+from genopath.roi.metrics import Predictions, metric_tables, pool, prediction_table
 from genopath.roi.summary import RoiSetup, summarise
+from tests.roi.studies import overall_metrics
 
 ROIS = ["volume", "residual"]
 ALONE = np.arange(90)
@@ -71,7 +73,8 @@ def test_the_interval_covers_the_true_r2_of_the_best_of_many_equal_models():
         y = signal + noise
         errors = np.concatenate([[0 * y], signal + 0.7 * rng.normal(size=(12, 200, 1))]) - y
         r2 = 1 - (errors**2).mean(axis=1) / y.var()
-        table = uncertainty.r2_uncertainty(np.hstack([r2, r2]), errors, y, np.arange(200))[::2]
+        roi = errors[..., 0], y[:, 0]
+        table = uncertainty.r2_uncertainty(np.hstack([r2, r2]), [roi], np.arange(200))[::2]
         best = table.iloc[r2.argmax()]
         covered.append(best["r2_lower"] < 1 - 1.49 / 2 < best["r2_upper"])
         tied.append(table["may_be_best"].iloc[1:].all())
@@ -106,10 +109,27 @@ def test_all_is_the_mean_over_rois_each_on_its_own_samples():
 def test_the_spread_is_over_the_folds_that_have_the_roi():
     first, *others = held_out()
     folds = [replace(first, observed=first.observed * [1, np.nan]), *others]
-    by_fold = rows(fold_metrics(folds, ROIS)).loc["residual", "mae"]
+    by_fold = rows(metric_tables(folds, ROIS, ALONE)[1]).loc["residual", "mae"]
     assert list(by_fold.isna()) == [True, False, False]
     spread = rows(overall_metrics(folds, ROIS, ALONE)).loc["residual", "mae_sd"]
     assert spread == pytest.approx(np.std(by_fold[1:], ddof=1))
+
+
+def test_a_long_table_of_predictions_is_written_in_order_for_one_number_of_snps(
+    monkeypatch, tmp_path
+):
+    methods, sizes = np.array(["mean", "mtfl", "mtfl"]), np.array([0, 5, 10])
+    folds = [
+        replace(f, methods=methods, sizes=sizes, predicted=f.predicted[[0, 0, 1]])
+        for f in held_out()
+    ]
+    samples = [f"S{number}" for number in range(90)]
+    (whole,) = prediction_table(folds, samples, ROIS, 10)
+    monkeypatch.setattr(metrics, "MAX_ROWS", len(whole) - 1)
+    monkeypatch.setattr(metrics, "ROWS_AT_ONCE", 50)
+    write_table(prediction_table(folds, samples, ROIS, 10), tmp_path / "predictions.tsv")
+    written, expected = read_table(tmp_path / "predictions.tsv"), whole.query("n_snps == 10")
+    pd.testing.assert_frame_equal(written, expected.reset_index(drop=True), rtol=1e-5)
 
 
 def test_the_summary_names_what_beats_the_mean():
@@ -150,7 +170,7 @@ def test_cross_validation_among_twins_keeps_its_level_and_coverage(effect, monke
                     1 - (1 + np.sum((weights - truth) ** 2)) / (1 + truth @ truth)
                 ) / 5
         r2 = 1 - (errors**2).mean(axis=1) / y.var()
-        table = uncertainty.r2_uncertainty(np.c_[r2, r2], errors[..., None], y[:, None], pair)[::2]
+        table = uncertainty.r2_uncertainty(np.c_[r2, r2], [(errors, y)], pair)[::2]
         best = 1 + r2[1:].argmax()
         rejected.append(table["p_value"].iloc[best] < 0.05 / 3)
         covered.append(table["r2_lower"].iloc[best] < true_r2[best] < table["r2_upper"].iloc[best])

@@ -3,21 +3,34 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
+from sklearn.metrics import r2_score
 from sklearn.svm import SVR
 
-from genopath.roi import ridge, select
+from genopath.roi import dense, dosages, pools, regress
+from genopath.roi.dense import rank_dense
 from genopath.roi.final import anonymised
 from genopath.roi.folds import Fold
+from genopath.roi.heldout import predict
 from genopath.roi.kernels import KERNELS
-from genopath.roi.metrics import overall_metrics
+from genopath.roi.pools import SparseMethod, make_pools
 from genopath.roi.ranking import Ranking, TopSnps
-from genopath.roi.regress import EPSILON, fit_regressions, tune
-from genopath.roi.select import RATIOS, rank_dense, rank_sparse
-from genopath.solvers.gsmurfs import Dense, Penalty, Solver, row_norms
-from tests.roi.reference import all_weights, standardise
-from tests.roi.studies import CAUSAL, GENES, folds_of, make_study, planted, run_fold
+from genopath.roi.regress import EPSILON, fit_on_landmarks, fit_regressions, tune
+from genopath.roi.ridge import fit_ridge
+from genopath.roi.select import RATIOS, rank_sparse
+from genopath.solvers.gsmurfs import Penalty, row_norms
+from tests.roi.reference import SVR_OPTIONS, all_weights, solve_from, standardise
+from tests.roi.studies import (
+    CAUSAL,
+    GENES,
+    folds_of,
+    make_study,
+    overall_metrics,
+    planted,
+    run_fold,
+)
 
 SNPS = np.arange(60)
+BY_GENE = [SparseMethod(SNPS, GENES, RATIOS)]
 
 
 def nested(calls, values):
@@ -73,7 +86,12 @@ def test_snps_get_no_credit_for_a_pedigree_that_spans_folds():
     assert fair.query("roi == 'all'")["r2"].max() < 0.01
 
 
-def test_a_held_out_sample_changes_no_other_samples_prediction():
+@pytest.mark.parametrize("as_if_large", [False, True])
+def test_a_held_out_sample_changes_no_other_samples_prediction(as_if_large, monkeypatch):
+    if as_if_large:
+        monkeypatch.setattr(pools, "POOL", 20)
+        monkeypatch.setattr(dense, "MAX_DENSE", 10)
+        monkeypatch.setattr(regress, "MAX_EXACT", 0)
     calls, values = planted(0)
     rng = np.random.default_rng(0)
     calls[rng.random(calls.shape) < 0.05] = np.nan
@@ -88,11 +106,14 @@ def test_a_held_out_sample_changes_no_other_samples_prediction():
 
 
 def test_a_ranking_is_the_optimum_over_every_snp_however_few_were_screened(monkeypatch):
-    monkeypatch.setattr(select, "POOL", 4)
-    fold = nested(*planted(0))
-    ranking = rank_sparse(fold, SNPS, GENES, RATIOS, top=60)
-    solver = Solver(Dense(fold.dosages(SNPS).rows(SNPS)), fold.targets.train, GENES)
-    expected = all_weights(solver.solve(Penalty(ranking.gamma1, ranking.gamma2), 1e-10), 60)
+    monkeypatch.setattr(pools, "POOL", 4)
+    monkeypatch.setattr(dosages, "BLOCK", 7)
+    calls, values = planted(0)
+    calls[::7, ::3] = values[::5, 1] = np.nan
+    fold = nested(calls, values)
+    (ranking,) = rank_sparse(make_pools(fold.with_inner, BY_GENE), BY_GENE, top=60)
+    x, penalty = plain(SNPS).features(fold)[0], Penalty(ranking.gamma1, ranking.gamma2)
+    expected = all_weights(solve_from(x, fold.targets.train, GENES, penalty, 1e-10), 60)
     assert 4 < ranking.selected == len(ranking.chosen) == expected.any(axis=1).sum() < 60
     np.testing.assert_allclose(
         ranking.weights[: ranking.selected], expected[ranking.chosen], atol=1e-4
@@ -113,11 +134,22 @@ def test_ridge_and_least_squares_match_scikit_learn_and_numpy(n_samples):
     fold = nested(*planted(0, n_samples=n_samples))
     train, test = plain(SNPS).features(fold)
     targets = fold.targets.train
-    predicted = ridge.decompose(fold.dosages(SNPS), fold.test).predict(targets, np.array([0.5]))[0]
-    np.testing.assert_allclose(predicted, Ridge(30).fit(train, targets).predict(test), atol=1e-5)
-    ranking = rank_dense(fold, SNPS, top=60)["multivariate"]
+    weights, intercepts = fit_ridge(train, targets, np.full(4, 30.0))
+    expected = Ridge(30).fit(train, targets).predict(test)
+    np.testing.assert_allclose(test @ weights + intercepts, expected, atol=1e-5)
+    ranking = rank_dense(make_pools(fold.with_inner, BY_GENE), top=60)["multivariate"]
     expected = np.linalg.lstsq(train, targets, 1e-6)[0]
     np.testing.assert_allclose(ranking.weights, expected[ranking.chosen], atol=1e-3)
+
+
+def test_with_many_samples_and_snps_ridge_ranks_the_most_associated(monkeypatch):
+    monkeypatch.setattr(dense, "MAX_DENSE", 20)
+    fold = nested(*planted(0))
+    x, y = plain(SNPS).features(fold)[0], fold.targets.train
+    ranking = rank_dense(make_pools(fold.with_inner, BY_GENE), top=60)["multivariate"]
+    assert set(ranking.chosen) == set(np.argsort(-row_norms(x.T @ y))[:20])
+    expected = np.linalg.lstsq(x[:, ranking.chosen], y, 1e-6)[0]
+    np.testing.assert_allclose(ranking.weights, expected, atol=1e-3)
 
 
 def test_a_linear_refit_uses_the_samples_that_have_the_roi():
@@ -125,7 +157,7 @@ def test_a_linear_refit_uses_the_samples_that_have_the_roi():
     values[:90, 0] = np.nan
     fold = nested(calls, values)
     snps, targets = np.array(CAUSAL), fold.targets
-    ours = ridge.predict_linear(fold, [plain(snps)] * 4, ridge.LEAST_SQUARES)
+    ours = predict(fold, "multivariate", [plain(snps)] * 4, [])
     known = fold.train[fold.train >= 90]
     expected = Ridge(0).fit(calls[known][:, snps], values[known, 0])
     np.testing.assert_allclose(
@@ -137,24 +169,40 @@ def test_a_linear_refit_uses_the_samples_that_have_the_roi():
 def test_each_kernel_predicts_as_scikit_learns_svr():
     calls, values = planted(0)
     x, scaled = standardise(calls[:, ::3]), standardise(calls[:, ::3]) / np.sqrt(20)
-    options = {
-        "linear": {},
-        "rbf": {"gamma": 0.5},
-        "poly": {"gamma": 1, "coef0": 1},
-        "sigmoid": {"gamma": 1},
-    }
-    names = np.array(list(options), object)
+    names = np.array(list(SVR_OPTIONS), object)
     predicted = fit_regressions(x[:150], values[:150], names, np.full(4, 0.25)).predict(x[150:])
     for name, ours, target in zip(names, predicted.T, values.T, strict=True):
-        model = SVR(kernel=name, C=0.25, epsilon=EPSILON, **options[name])
+        model = SVR(kernel=name, C=0.25, epsilon=EPSILON, **SVR_OPTIONS[name])
         expected = model.fit(scaled[:150], target[:150]).predict(scaled[150:])
         np.testing.assert_allclose(ours, expected, atol=0.005)
 
 
-def test_tuning_takes_a_curved_kernel_for_an_interaction_and_a_low_cost_for_noise():
+@pytest.mark.parametrize("name", KERNELS)
+def test_landmarks_lose_under_half_a_percent_to_scikit_learns_svr(name):
+    calls, values = planted(0, n_samples=4000, n_rois=1)
+    values += standardise(calls[:, CAUSAL[:2]]).prod(axis=1, keepdims=True) / 3
+    importances = np.where(np.isin(SNPS, CAUSAL), 10, 0.5)
+    x, y = standardise(calls) * np.sqrt(importances), standardise(values)
+    known = np.where(np.arange(1500)[:, None] < 1200, y[:1500], np.nan)
+    fitted = fit_on_landmarks(x[:1500], known, np.array([name], object), np.array([0.25]))
+    exact = SVR(kernel=name, C=0.25, epsilon=EPSILON, **SVR_OPTIONS[name])
+    exact.fit(x[:1200] / np.sqrt(60), y[:1200, 0])
+    ours = r2_score(y[1500:], fitted.predict(x[1500:]))
+    loss = exact.score(x[1500:] / np.sqrt(60), y[1500:, 0]) - ours
+    # Landmarks leave out the terms that make the other two kernels overfit at this cost.
+    assert (abs(loss) if name in ("linear", "rbf") else loss) < 0.005
+    assert ours > 0.35
+    assert ((fitted.support != 0).sum(axis=1) <= 3).all()  # so none is a person
+
+
+@pytest.mark.parametrize("max_exact", [0, 1000])
+def test_tuning_takes_a_curved_kernel_for_an_interaction_and_a_low_cost_for_noise(
+    max_exact, monkeypatch
+):
+    monkeypatch.setattr(regress, "MAX_EXACT", max_exact)
     calls, values = planted(0, explained=0.0, n_samples=400, n_rois=2)
     values[:, 0] += 2 * standardise(calls[:, CAUSAL[:2]]).prod(axis=1)
-    names, costs = tune(nested(calls, values).inner, [plain(CAUSAL)] * 3, list(KERNELS))
+    names, costs = tune(nested(calls, values), [plain(CAUSAL)] * 3, list(KERNELS))
     assert names[0] in ("rbf", "poly")
     assert costs[1] < costs[0]
 

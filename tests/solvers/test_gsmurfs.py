@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 from sklearn.linear_model import MultiTaskLasso
 
-from genopath.solvers.gsmurfs import Dense, Penalty, Solver, entry_levels
+from genopath.solvers.gsmurfs import Gradient, GramSolver, Penalty, entry_levels, row_norms
 from tests.roi.reference import (
+    Dense,
     all_weights,
     linked_calls,
     objective,
     planted_rois,
     reweighted,
+    solve_from,
     standardise,
 )
 
@@ -27,9 +29,9 @@ def problem(n_samples=80, n_snps=60, seed=0):
 
 
 def solve(x, y, groups, shape, strength, tolerance=1e-6):
-    solver = Solver(Dense(x.T), y, groups)
-    penalty = shape.times(strength * solver.levels(shape).max())
-    return penalty, solver.solve(penalty, tolerance)
+    levels = entry_levels(row_norms(x.T @ np.nan_to_num(y)), groups, shape)
+    penalty = shape.times(strength * levels.max())
+    return penalty, solve_from(x, y, groups, penalty, tolerance)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -92,11 +94,24 @@ def test_missing_targets_are_left_out_of_the_loss():
 def test_the_start_does_not_change_the_optimum():
     x, y, groups = problem(40, 400)
     penalty, cold = solve(x, y, groups, Penalty(0.5, 1.0), 0.3)
-    solver = Solver(Dense(x.T), y, groups)
-    solver.start_from(np.array([300, 7, 90]), np.arange(15.0).reshape(3, 5))
-    for factor in (1, 0.2, 3, 1):
-        warm = solver.solve(penalty.times(factor))
-    assert warm.objective == pytest.approx(cold.objective, rel=1e-6)
+    start = np.array([300, 7, 90]), np.arange(15.0).reshape(3, 5)
+    fits = [solve_from(x, y, groups, penalty, 1e-6, start)]
+    solver = GramSolver(x.T @ x, x.T @ y, np.vdot(y, y), groups)
+    fits += [solver.solve(penalty.times(factor)) for factor in (1, 0.2, 3, 1)][::3]
+    assert [fit.objective for fit in fits] == pytest.approx([cold.objective] * 3, rel=1e-6)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_an_earlier_gradient_bounds_every_norm_and_spares_most_products(shape):
+    x, y, groups = problem(80, 400)
+    moved = y + 0.02 * x[:, [3]]
+    exact = row_norms(x.T @ moved)
+    penalty = shape.times(0.8 * entry_levels(exact, groups, shape).max())
+    bounds = Gradient(y, row_norms(x.T @ y)).bounds(Dense(x), moved, groups, penalty)
+    computed = np.isclose(bounds, exact, rtol=1e-6)
+    assert (bounds[~computed] > exact[~computed]).all()
+    assert computed[entry_levels(bounds, groups, penalty) > 1].all()
+    assert 0 < computed.sum() < 100
 
 
 def test_constant_and_identical_features_are_harmless():

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVR
 
-from genopath.solvers.svr import fit_svr
+from genopath.solvers.svr import fit_primal_svr, fit_svr
 
 
 def problem(metric="rbf"):
@@ -41,6 +41,18 @@ def test_samples_without_a_target_are_left_out():
     machines = fit_svr(gram, targets, np.ones(3), 0.5, tolerance=1e-8)
     expected = libsvm(gram[25:, 25:], targets[25:, 0], 1.0).predict(gram[:, 25:])
     np.testing.assert_allclose(machines.predict(gram)[:, 0], expected, atol=1e-4)
+
+
+def test_the_primal_fit_matches_libsvm_on_the_samples_that_have_a_target():
+    rng = np.random.default_rng(0)
+    x = rng.normal(1, 1, (300, 6))
+    targets, costs = x[:, :3] / 2 + rng.normal(size=(300, 3)), np.array([0.01, 0.3, 5.0])
+    targets[:200, 1] = np.nan
+    weights, intercepts = fit_primal_svr(x, targets, costs, 0.5, tolerance=1e-6)
+    for ours, target, cost in zip((x @ weights + intercepts).T, targets.T, costs, strict=True):
+        seen = ~np.isnan(target)
+        exact = libsvm(x[seen] @ x[seen].T, target[seen], cost).predict(x @ x[seen].T)
+        np.testing.assert_allclose(ours, exact, atol=0.005)
 
 
 def test_a_warm_start_reaches_the_same_fit():

@@ -1,5 +1,6 @@
 """Result tables: tab-separated, with a header, and empty where a value does not apply."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -18,20 +19,30 @@ _NAMES = (
 )
 
 
-def write_table(frame: pd.DataFrame, path: Path, missing: str = "") -> None:
+def write_table(
+    frame: pd.DataFrame | Iterable[pd.DataFrame], path: Path, missing: str = ""
+) -> None:
     """Write `frame` without its index: flags as true or false, numbers to 6 significant digits.
 
-    A name that ends in .gz is compressed.
+    A long table may come in parts. A name that ends in .gz is compressed.
     """
-    cells = pd.DataFrame({i: _cells(column) for i, (_, column) in enumerate(frame.items())})
-    cells.columns = pd.Index(_defuse(pd.Series(frame.columns)))
     packing: Any = (
         {"method": "gzip", "compresslevel": 2, "mtime": 0} if path.suffix == ".gz" else None
     )
     with atomic(path) as partial:
-        cells.to_csv(
-            partial, sep="\t", na_rep=missing, index=False, lineterminator="\n", compression=packing
-        )
+        for later, part in enumerate([frame] if isinstance(frame, pd.DataFrame) else frame):
+            cells = pd.DataFrame({i: _cells(column) for i, (_, column) in enumerate(part.items())})
+            cells.columns = pd.Index(_defuse(pd.Series(part.columns)))
+            cells.to_csv(
+                partial,
+                sep="\t",
+                na_rep=missing,
+                header=not later,
+                index=False,
+                mode="a" if later else "w",
+                lineterminator="\n",
+                compression=packing,
+            )
 
 
 def read_table(path: Path) -> pd.DataFrame:

@@ -5,10 +5,12 @@ from itertools import product, starmap
 
 import numpy as np
 
+from genopath import mapped
+from genopath.roi.data import ld_samples
 from genopath.roi.distances import DISTANCES, Distance, SnpWindow, distance_name
+from genopath.roi.dosages import Dosages
 from genopath.roi.folds import Fold
 from genopath.roi.trees import LINKAGES, TreeMethod, best_cut, cophenetic_correlation, cut
-from genopath.stats.loci import clump
 
 AUTO = "auto"
 LD_R2 = 0.2
@@ -45,7 +47,10 @@ def cluster_snps(
     share: str | float = AUTO,
     redundant_r2: float = 0.9,
 ) -> Clustering:
-    """Cluster on the fold's training samples. `share` is the clusters' number over the SNPs'."""
+    """Cluster on the fold's training samples, or in a large cohort on some of them.
+
+    `share` is the number of clusters as a share of the SNPs.
+    """
     spans = windows(fold.data.chromosomes)
     sampled = _spread_sample(spans)
     sample = [_read(fold, snps) for snps in sampled]
@@ -93,8 +98,12 @@ def windows(chromosomes: np.ndarray) -> list[np.ndarray]:
 
 def ld_leads(window: SnpWindow, groups: np.ndarray, min_r2: float) -> np.ndarray:
     """Each SNP's lead within its group. The SNP with the most partners in LD leads first."""
-    partners = ((window.r2 >= min_r2) & (groups[:, None] == groups)).sum(axis=1)
-    return clump(window.units, groups, np.argsort(-partners, kind="stable"), min_r2)
+    linked = (window.r2 >= min_r2) & (groups[:, None] == groups)
+    leads = np.full(len(groups), -1)
+    for lead in np.argsort(-linked.sum(axis=1), kind="stable").tolist():
+        if leads[lead] < 0:
+            leads[linked[lead] & (leads < 0)] = leads[lead] = lead
+    return leads
 
 
 def _spread_sample(spans: list[np.ndarray]) -> list[np.ndarray]:
@@ -104,8 +113,9 @@ def _spread_sample(spans: list[np.ndarray]) -> list[np.ndarray]:
 
 
 def _read(fold: Fold, snps: np.ndarray) -> SnpWindow:
-    dosages = fold.dosages(snps)
-    alleles = dosages.of(fold.train) * dosages.deviations[:, None] + dosages.means[:, None]
+    codes = mapped.take(fold.data.genotypes, snps, ld_samples(fold.train))
+    dosages = Dosages.learn(codes, *map(np.arange, codes.shape))
+    alleles = dosages.of(dosages.train) * dosages.deviations[:, None] + dosages.means[:, None]
     return SnpWindow(np.round(alleles, 9))
 
 

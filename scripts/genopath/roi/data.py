@@ -1,7 +1,9 @@
 """The ROI analysis's input: genotypes, ROIs, covariates and gene groups."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,8 @@ from genopath.minimums import MIN_SAMPLES
 
 ALL = "all"  # the fold that holds nothing out, and the ROI that stands for the mean over ROIs
 MIN_SAMPLES_PER_TERM = 3
+LARGE_COHORT = 4000  # samples
+LD_SAMPLES = 2000  # enough to estimate r² to about 0.01
 
 
 @dataclass(frozen=True)
@@ -45,10 +49,15 @@ class RoiData:
         samples, rois = ([*map(str, range(size))] for size in y.shape)
         return cls(samples, x.T, np.full(x.shape[1], -1), rois, y, np.empty((len(y), 0)))
 
-    @property
+    @cached_property
     def measured(self) -> np.ndarray:
         """The samples that have any ROI."""
         return np.flatnonzero(~np.isnan(self.values).all(axis=1))
+
+    @property
+    def is_large(self) -> bool:
+        """Whether loci's score statistics can be taken as normal, and kinship as a pedigree's."""
+        return len(self.measured) > LARGE_COHORT
 
     def covariates_of(self, rois: np.ndarray) -> np.ndarray:
         """Samples by the covariates that apply to all of `rois`."""
@@ -56,20 +65,32 @@ class RoiData:
             return self.covariates
         return np.delete(self.covariates, self.head_size, axis=1)
 
+    def by_covariates(self) -> list[np.ndarray]:
+        """The ROIs, in one or two sets that each share their covariates."""
+        exempt = np.isin(np.arange(len(self.rois)), self.not_head_sized)
+        return [np.flatnonzero(exempt == kind) for kind in np.unique(exempt)]
+
     def alike(self, samples: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Subsets of `samples`, each with the ROIs that have just those and share covariates."""
-        for observed, rois in missing_patterns(self.values[samples]):
-            exempt = np.isin(rois, self.not_head_sized)
-            for kind in np.unique(exempt):
-                yield samples[observed], rois[exempt == kind]
+        for rois in self.by_covariates():
+            for observed, same in missing_patterns(self.values[np.ix_(samples, rois)]):
+                yield samples[observed], rois[same]
 
 
 def missing_patterns(values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each set of observed rows that is not empty, with the columns that share it."""
-    patterns, which = np.unique(~np.isnan(values.T), axis=0, return_inverse=True)
-    for index, observed in enumerate(patterns):
-        if observed.any():
-            yield observed, np.flatnonzero(which == index)
+    observed, columns = np.ascontiguousarray(~np.isnan(values.T)), defaultdict(list)
+    for column, pattern in enumerate(np.packbits(observed, axis=1)):
+        columns[pattern.tobytes()].append(column)
+    for _, same in sorted(columns.items()):
+        if observed[same[0]].any():
+            yield observed[same[0]], np.array(same)
+
+
+def ld_samples(samples: np.ndarray) -> np.ndarray:
+    """At most LD_SAMPLES of `samples`, evenly spaced."""
+    count = min(len(samples), LD_SAMPLES)
+    return samples[np.arange(count) * len(samples) // count]
 
 
 def samples_needed(n_covariates: int) -> int:

@@ -1,6 +1,7 @@
 """G-SMuRFS and the three-stage method as scikit-learn estimators."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Self
 
 import numpy as np
@@ -14,8 +15,9 @@ from genopath.roi.cluster import AUTO, cluster_snps
 from genopath.roi.data import RoiData, number_groups
 from genopath.roi.folds import Fold
 from genopath.roi.kernels import KERNELS
+from genopath.roi.pools import SparseMethod, make_pools
 from genopath.roi.regress import tuned_regressions
-from genopath.roi.select import RATIOS, SparseProblem, rank_sparse
+from genopath.roi.select import RATIOS, fit_on_all_snps, rank_sparse, tune_penalty
 from genopath.roi.split import split_samples
 from genopath.solvers.gsmurfs import Penalty
 
@@ -114,22 +116,23 @@ class GSMuRFS(RoiEstimator):
         fold = self._fold(X, y)
         every = np.arange(self.n_features_in_)
         groups = every if self.groups is None else self._group_numbers(self.groups)
+        method = SparseMethod(every, groups, (0.0,) if self.groups is None else RATIOS)
         gamma1, gamma2 = self.gamma1, self.gamma2
-        if gamma1 is None and gamma2 is None:
-            tuned = rank_sparse(fold, every, groups, (0.0,) if self.groups is None else RATIOS, 1)
-            gamma1, gamma2 = tuned.gamma1, tuned.gamma2
+        untuned = gamma1 is None and gamma2 is None
+        pools = make_pools(fold.with_inner if untuned else [fold], [method])
+        if untuned:
+            gamma1, gamma2 = astuple(tune_penalty(pools, method)[0])
         if gamma1 is None or gamma2 is None or not min(gamma1, gamma2) >= 0 < gamma1 + gamma2:
             raise ValueError(
                 f"gamma1 is {gamma1} and gamma2 is {gamma2}. Give both or neither, with neither "
                 "negative and at least one positive."
             )
         self.gamma1_, self.gamma2_ = float(gamma1), float(gamma2)
-        problem = SparseProblem.of(fold, every, groups, len(fold.train))
-        fit = problem.solve(Penalty(self.gamma1_, self.gamma2_))
+        (fit,) = fit_on_all_snps(pools[0], [method], [Penalty(self.gamma1_, self.gamma2_)])
         coef = np.zeros((len(fold.data.rois), len(every)))
         coef[:, fit.features] = (fit.weights * fold.targets.scales).T
-        self.coef_ = (coef / problem.dosages.deviations).reshape(*self._y_shape, -1)
-        self._means = problem.dosages.means
+        self.coef_ = (coef / pools[0].every.deviations).reshape(*self._y_shape, -1)
+        self._means = pools[0].every.means
         self.intercept_ = fold.targets.means.reshape(self._y_shape) - self.coef_ @ self._means
         return self
 
@@ -213,7 +216,8 @@ class ThreeStageRegressor(RoiEstimator):
         groups = (
             own[self.groups] if isinstance(self.groups, str) else self._group_numbers(self.groups)
         )
-        ranking = rank_sparse(fold, found.kept, groups[found.kept], RATIOS, self.n_snps)
+        methods = [SparseMethod(found.kept, groups[found.kept], RATIOS)]
+        (ranking,) = rank_sparse(make_pools(fold.with_inner, methods), methods, self.n_snps)
         tops = ranking.top(self.n_snps)
         self._regressions = tuned_regressions(fold, tops, list(self.kernels))
         dosages = tops[0].dosages(fold)

@@ -11,7 +11,7 @@ from genopath.roi.folds import Fold
 from genopath.roi.kernels import KERNELS, LINEAR, RoiRegressions
 from genopath.roi.model import ModelRoi, ModelVariant, RoiModel
 from genopath.roi.ranking import Ranking
-from genopath.roi.regress import tuned_regressions
+from genopath.roi.regress import is_exact, tuned_regressions
 from genopath.roi.summary import best_three_stage
 from genopath.seeds import generator
 from genopath.stats.loci import unit_rows
@@ -33,8 +33,10 @@ def final_model(
     """Refit the best three-stage model on `fold`. `markers` has a row per distinct SNP."""
     final = best_three_stage(metrics)
     tops = rankings[final.method].top(final.n_snps)
-    top, fitted = tops[0], tuned_regressions(fold, tops, kernels)
-    regressions = anonymised(fitted, top.features(fold)[0], generator(seed, "roi", "landmarks"))
+    top, regressions = tops[0], tuned_regressions(fold, tops, kernels)
+    if is_exact(fold):
+        rng = generator(seed, "roi", "landmarks")
+        regressions = anonymised(regressions, top.features(fold)[0], rng)
     dosages, targets = fold.dosages(top.snps), fold.targets
     snps = markers.iloc[top.snps].astype({"pos": "Int64"})
     snps = snps.assign(mean=dosages.means, deviation=dosages.deviations, importance=top.importances)

@@ -7,9 +7,8 @@ import numpy as np
 
 from genopath.roi.data import ALL, RoiData
 from genopath.roi.dosages import Dosages
+from genopath.roi.ridge import fit_ridge, observed_shares
 from genopath.roi.split import Split
-from genopath.stats.null_model import NullModel
-from genopath.stats.relatives import Relatives
 
 
 @dataclass(frozen=True)
@@ -58,24 +57,27 @@ class Fold:
         Where a pedigree spans several families, SNPs could predict a sample by recognising its
         relatives. So the mixed model's prediction from other families is a covariate effect too.
         """
-        values = self.data.values
-        means, scales = np.zeros(values.shape[1]), np.ones(values.shape[1])
-        effects, kinship = np.zeros_like(values), self.split.kinship_between_families
-        for samples, rois in self.data.alike(self.train):
-            terms = np.hstack([self.data.covariates_of(rois), self.split.inferred])
-            known, covariates = values[np.ix_(samples, rois)], _standardised(terms, samples).T
-            means[rois] = known.mean(axis=0)
-            relatives = Relatives.of(self.split.relatives, samples) if kinship.nnz else None
-            null = NullModel(covariates[:, samples], relatives, equal_variances=True)
-            effects[:, rois] = null.predicted((known - means[rois]).T, covariates).T
-            for roi, y in zip(rois, known.T, strict=True) if relatives else ():
-                model = null.fitted(y)
-                weights = model.heritability * model.weighted(model.whiten(y))
-                effects[:, roi] += kinship[:, samples] @ weights
-            spread = (known - effects[np.ix_(samples, rois)]).std(axis=0)
-            # Where nothing is left but rounding, scaling it up would pass it off as signal.
-            scales[rois] = np.where(spread > 1e-9 * abs(known).max(axis=0), spread, 0)
-        left = (values - means - effects) / np.where(scales > 0, scales, np.inf)
+        data, known = self.data, self.data.values[self.train]
+        counts = len(known) * observed_shares(known)
+        means, effects = np.nansum(known, axis=0) / counts, np.zeros_like(data.values)
+        for rois in data.by_covariates():
+            terms = _standardised(self.split.terms(data, rois), self.train)
+            centred = known[:, rois] - means[rois]
+            weights, intercepts = fit_ridge(terms[self.train], centred, np.zeros(len(rois)), 1e-11)
+            effects[:, rois] = terms @ weights + intercepts
+        if (kinship := self.split.kinship_between_families).nnz:
+            for samples, rois in data.alike(self.train):
+                null = replace(self.split.null_model(data, samples, rois), equal_variances=True)
+                for roi in rois if null.relatives else ():
+                    model = null.fitted(y := data.values[samples, roi])
+                    polygenic = model.heritability * model.weighted(model.whiten(y))
+                    effects[:, roi] += kinship[:, samples] @ polygenic
+        left = data.values - means - effects
+        own = left[self.train] - np.nansum(left[self.train], axis=0) / counts
+        spread = np.sqrt(np.nansum(own**2, axis=0) / counts)
+        # Where nothing is left but rounding, scaling it up would pass it off as signal.
+        scales = np.where(spread > 1e-9 * np.fmax.reduce(abs(known)), spread, 0)
+        left /= np.where(scales > 0, scales, np.inf)
         return AdjustedRois(left[self.train], left[self.test], means, scales, effects[self.test])
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from genopath.roi import ridge
 from genopath.roi.folds import Fold
 from genopath.roi.methods import MEAN, METHODS, THREE_STAGE
 from genopath.roi.metrics import Predictions
 from genopath.roi.ranking import Ranking, TopSnps
 from genopath.roi.regress import tuned_regressions
+from genopath.roi.ridge import PENALTIES, fit_ridge, path_errors, tuning_path
 
 
 def predict_held_out(
@@ -16,8 +16,12 @@ def predict_held_out(
     targets, sizes = fold.targets, sorted({min(n, len(fold.data.genotypes)) for n in n_snps})
     models = {(MEAN, 0): np.zeros_like(targets.test)}
     for method in sorted(rankings, key=METHODS.index):
-        for size in sizes:
-            models[method, size] = _predict(fold, method, rankings[method].top(size), kernels)
+        ranking = rankings[method]
+        for smaller, size in zip([0, *sizes], sizes, strict=False):
+            if smaller and not ranking.importances[:, smaller:].any():
+                models[method, size] = models[method, smaller]
+            else:
+                models[method, size] = predict(fold, method, ranking.top(size), kernels)
     return Predictions(
         samples=fold.test,
         methods=np.array([method for method, _ in models]),
@@ -28,9 +32,20 @@ def predict_held_out(
     )
 
 
-def _predict(fold: Fold, method: str, tops: list[TopSnps], kernels: list[str]) -> np.ndarray:
+def predict(fold: Fold, method: str, tops: list[TopSnps], kernels: list[str]) -> np.ndarray:
+    """The test samples' targets. `tops` has the fold's own SNPs, and then each inner fold's."""
+    train, test = tops[0].features(fold)
     if method.startswith(THREE_STAGE):
-        _, features = tops[0].features(fold)
-        return tuned_regressions(fold, tops, kernels).predict(features)
-    penalties = ridge.LEAST_SQUARES if method == "multivariate" else ridge.PENALTIES
-    return ridge.predict_linear(fold, tops, penalties)
+        return tuned_regressions(fold, tops, kernels).predict(test)
+    penalties = np.zeros(len(fold.data.rois))
+    if method != "multivariate":
+        errors = [_ridge_errors(*pair) for pair in zip(fold.inner, tops[1:], strict=True)]
+        penalties = PENALTIES[np.sum(errors, axis=0).argmin(axis=0)] * train.shape[1]
+    weights, intercepts = fit_ridge(train, fold.targets.train, penalties)
+    return test @ weights + intercepts
+
+
+def _ridge_errors(fold: Fold, top: TopSnps) -> np.ndarray:
+    train, test = top.features(fold, np.float32)
+    path = tuning_path(train, fold.targets.train, PENALTIES * train.shape[1])
+    return path_errors(test, path, fold.targets.test)

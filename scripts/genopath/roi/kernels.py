@@ -17,12 +17,16 @@ def _rbf(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return np.exp(_linear(left, right) - squares / 2)
 
 
+def _cube(values: np.ndarray) -> np.ndarray:
+    return values * values * values  # NumPy's power is ten times slower.
+
+
 # Of samples by standardised SNPs, simplest first. Dividing by the number of SNPs lets one range
 # of costs serve for any number.
 KERNELS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     LINEAR: _linear,
     "rbf": _rbf,
-    "poly": lambda left, right: (_linear(left, right) + 1) ** 3,
+    "poly": lambda left, right: _cube(_linear(left, right) + 1),
     "sigmoid": lambda left, right: np.tanh(_linear(left, right)),
 }
 

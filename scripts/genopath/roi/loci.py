@@ -5,17 +5,22 @@ candidates, the multi-task lasso on half-samples, and votes per locus. The scan'
 χ² = Σ_tasks (xᵀy)² / ‖x‖², for a SNP x adjusted for the covariates.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 
 from genopath import mapped
 from genopath.data.store import ALLELE
-from genopath.roi.data import RoiData
-from genopath.roi.responses import Response, responses
+from genopath.roi.data import RoiData, ld_samples
+from genopath.roi.dosages import BLOCK, slices
+from genopath.roi.responses import Copies, responses
 from genopath.roi.split import Split
 from genopath.solvers.gsmurfs_sweep import select_on_subsets
 from genopath.stats.loci import clump
+from genopath.stats.null_model import NullModel
 from genopath.stats.stability.error_rates import q_values
 from genopath.stats.stability.scores import MIN_SCORE
 from genopath.stats.stability.subsamples import balanced_halves
@@ -23,7 +28,7 @@ from genopath.stats.stability.subsamples import balanced_halves
 SUBSAMPLES = 100
 NULL_COPIES = 100
 LOCUS_R2 = 0.5
-BLOCK = 512  # SNPs scanned at one time
+MAX_LEADS = 200  # in one fit; more are fitted a chromosome at a time
 CANDIDATES = 100  # SNPs that pass the scan in a null copy: jointly, and again for single ROIs
 
 HIT = np.dtype([("copy", int), ("response", int), ("snp", int), ("chi2", float)])
@@ -49,12 +54,18 @@ def find_loci(data: RoiData, split: Split, seed: int) -> RoiLoci:
     names = [response.name for group in groups for response in group]
     parts: list[np.ndarray] = []
     for group in groups:
-        hits = _scan(data, group)
-        best = np.zeros(1 + NULL_COPIES)
-        np.maximum.at(best, hits["copy"], hits["chi2"])
+        null_hits, level = _scan_nulls(data, [response.nulls for response in group])
+        hits = _scan_observed(data, split, [response.observed for response in group], level)
+        best = np.zeros(NULL_COPIES)
+        np.maximum.at(best, null_hits["copy"], null_hits["chi2"])
+        chance = float(np.median(best))
         for number, response in enumerate(group):
-            own = hits[hits["response"] == number]
-            parts.append(_select(data, response, own, float(np.median(best[1:])), seed))
+            own, null = (
+                _select(data, copies, found[found["response"] == number], chance, seed)
+                for copies, found in ((response.observed, hits), (response.nulls, null_hits))
+            )
+            null["copy"] += 1
+            parts.append(np.concatenate([own, null]))
             parts[-1]["response"] = len(parts) - 1
     leads = np.concatenate(parts)
     loci = [_merged(data, leads[leads["copy"] == copy]) for copy in range(1 + NULL_COPIES)]
@@ -86,34 +97,66 @@ def stratified_q_values(copies: list[tuple[np.ndarray, np.ndarray]], strata: int
     return np.minimum(np.minimum.accumulate(rates[::-1])[::-1], 1)[np.searchsorted(ranked, q)]
 
 
-def _scan(data: RoiData, group: list[Response]) -> np.ndarray:
-    """The HITs whose χ² is above the level that CANDIDATES pass in an average null copy."""
+def _scan_nulls(data: RoiData, group: list[Copies]) -> tuple[np.ndarray, float]:
+    """The HITs above the χ² that CANDIDATES pass in an average copy, and that level."""
     hits, level, wanted = np.empty(0, HIT), 0.0, CANDIDATES * NULL_COPIES
-    for snps in np.split(np.arange(len(data.genotypes)), range(BLOCK, len(data.genotypes), BLOCK)):
-        dosages = mapped.take(data.genotypes, snps) / np.float32(ALLELE)
-        dosages -= dosages.mean(axis=1, keepdims=True)
-        chi2 = np.stack([_chi2(dosages.take(each.rows, axis=1), each) for each in group], axis=1)
-        null = np.concatenate([hits["chi2"][hits["copy"] > 0], chi2[1:][chi2[1:] > level]])
-        if len(null) > wanted:
-            level = np.partition(null, -wanted - 1)[-wanted - 1]
-        copy, response, snp = passed = np.nonzero(chi2 > level)
-        new = np.rec.fromarrays([copy, response, snps[snp], chi2[passed]], HIT)
-        hits = np.concatenate([hits[hits["chi2"] > level], new])
-    return hits
+    for snps, chi2 in _scan(data, group):
+        passing = np.concatenate([hits["chi2"], chi2[chi2 > level]])
+        if len(passing) > wanted:
+            level = np.partition(passing, -wanted - 1)[-wanted - 1]
+        hits = np.concatenate([hits[hits["chi2"] > level], _hits(snps, chi2, level)])
+    return hits, level
 
 
-def _chi2(dosages: np.ndarray, response: Response) -> np.ndarray:
-    """Copies by SNPs. The response is adjusted already, so a SNP needs it only for its length."""
-    copies, tasks, n = response.values.shape
-    explained = np.square(dosages @ response.null_model.basis.T.astype(np.float32)).sum(axis=1)
-    lengths = np.einsum("ij,ij->i", dosages, dosages) - explained
-    products = (response.values.reshape(-1, n) @ dosages.T).reshape(copies, tasks, -1)
-    lengths[lengths < 1e-4 * n] = np.inf
-    return np.einsum("ijk,ijk->ik", products, products) / lengths
+def _scan_observed(data: RoiData, split: Split, group: list[Copies], level: float) -> np.ndarray:
+    """The HITs above `level`.
+
+    In a large cohort all responses share one scan, in which a SNP's variance among the samples that
+    have an ROI is taken to be that among all. Selection then uses each ROI's own samples.
+    """
+    if data.is_large:
+        rows = data.measured
+        covariates = split.null_model(data, rows, np.arange(len(data.rois))).covariates
+        values = np.zeros((len(group), *group[0].values.shape[:2], len(rows)), np.float32)
+        for padded, own in zip(values, group, strict=True):
+            padded[..., np.isin(rows, own.rows)] = own.values * np.sqrt(len(rows) / len(own.rows))
+        group = [Copies(rows, covariates, padded) for padded in values]
+    return np.concatenate([_hits(snps, chi2, level) for snps, chi2 in _scan(data, group)])
+
+
+def _hits(snps: np.ndarray, chi2: np.ndarray, level: float) -> np.ndarray:
+    response, copy, snp = passed = np.unravel_index(np.flatnonzero(chi2 > level), chi2.shape)
+    return np.rec.fromarrays([copy, response, snps[snp], chi2[passed]], HIT)
+
+
+def _scan(data: RoiData, group: list[Copies]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Blocks of SNPs, each with its χ² as responses by copies by SNPs.
+
+    Responses with the same covariates share one product. They are adjusted already, so a SNP needs
+    adjusting only for its length.
+    """
+    batches, shape = [], group[0].values.shape[:2]
+    for _, members in groupby(group, lambda copies: id(copies.covariates)):
+        alike = list(members)
+        rows, basis = alike[0].rows, NullModel(alike[0].covariates).basis
+        vectors = [basis, *(copies.values.reshape(-1, len(rows)) for copies in alike)]
+        batches.append((rows, len(basis), np.vstack(vectors, dtype=np.float32)))
+    for block in slices(len(data.genotypes), BLOCK):
+        snps, parts = np.arange(*block.indices(len(data.genotypes))), []
+        for rows, terms, vectors in batches:
+            codes = mapped.take(data.genotypes, snps, rows)
+            # Subtracting a whole number near the mean keeps single precision accurate, and exact.
+            centres = codes[:, : 2**10].mean(axis=1, keepdims=True).round()
+            x = np.subtract(codes, centres, dtype=np.float32)
+            squares = np.square(vectors @ x.T)
+            lengths = np.vecdot(x, x) - squares[:terms].sum(axis=0)
+            lengths[lengths < 1e-4 * len(rows) * ALLELE**2] = np.inf
+            parts.append(squares[terms:].reshape(-1, *shape, len(snps)).sum(axis=2) / lengths)
+        yield snps, np.concatenate(parts)
 
 
 def _select(
-    data: RoiData, response: Response, hits: np.ndarray, chance: float, seed: int
+    data: RoiData, copies: Copies, hits: np.ndarray, chance: float, seed: int
 ) -> np.ndarray:
     """Each copy's LEADs, with the half-samples on which the multi-task lasso selects them.
 
@@ -121,21 +164,29 @@ def _select(
     χ² on a half-sample is near (chance + tasks − 1) / 2. Scores are then steepest where the FDR's
     cut falls, and mean the same for the joint response as for single ROIs.
     """
-    rows, parts = response.rows, [np.empty(0, LEAD)]
-    halves = np.array(balanced_halves(np.arange(len(rows)), seed, range(SUBSAMPLES)))
-    tasks = np.square(response.values[0]).mean(axis=1, dtype=float).sum()
+    rows, model, parts = copies.rows, NullModel(copies.covariates), [np.empty(0, LEAD)]
+    halves = _halves(len(rows), seed)
+    tasks = np.square(copies.values).mean(axis=(0, 2), dtype=float).sum()
     penalty = 2 * np.sqrt(halves.shape[1] * max(chance + tasks - 1, 1) / 2)
     hits = hits[np.lexsort((hits["snp"], -hits["chi2"].round(3), hits["copy"]))]
     for copy in np.unique(hits["copy"]):
         own = hits[hits["copy"] == copy]
         own = own[_leads(data, own["snp"]) == np.arange(len(own))]
-        x = response.null_model.standardised(mapped.take(data.genotypes, own["snp"], rows) / 1.0)
-        y = np.ascontiguousarray(response.values[copy].T, float)
+        y = np.ascontiguousarray(copies.values[copy].T, float)
         leads = np.zeros(len(own), LEAD)
         leads["copy"], leads["snp"], leads["strength"] = copy, own["snp"], own["chi2"] / chance
-        leads["in"] = select_on_subsets(np.ascontiguousarray(x.T), y, halves, penalty).T
+        fits = data.chromosomes[own["snp"]] * (len(own) > MAX_LEADS)
+        for together in (fits == fit for fit in np.unique(fits)):
+            x = model.standardised(mapped.take(data.genotypes, own["snp"][together], rows) / 1.0)
+            selected = select_on_subsets(np.ascontiguousarray(x.T), y, halves, penalty)
+            leads["in"][together] = selected.T
         parts.append(leads[leads["in"].any(axis=1)])
     return np.concatenate(parts)
+
+
+@lru_cache(2)
+def _halves(samples: int, seed: int) -> np.ndarray:
+    return np.array(balanced_halves(np.arange(samples), seed, range(SUBSAMPLES)))
 
 
 def _merged(data: RoiData, leads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -148,5 +199,7 @@ def _merged(data: RoiData, leads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _leads(data: RoiData, snps: np.ndarray) -> np.ndarray:
     """For each of `snps`, best first, the position of the one that leads its locus."""
-    codes = mapped.take(data.genotypes, snps)
+    if len(snps) < 2:
+        return np.arange(len(snps))
+    codes = mapped.take(data.genotypes, snps, ld_samples(np.arange(len(data.samples))))
     return clump(codes, data.chromosomes[snps], np.arange(len(snps)), LOCUS_R2)

@@ -1,6 +1,8 @@
 """The paper's six measures on held-out samples, and whether a model beats the mean."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,8 @@ from genopath.roi.uncertainty import r2_uncertainty
 
 METRICS = ["mae", "rmse", "meae", "mape", "r2", "rmspe"]
 KEYS = ["method", "n_snps", "roi"]
+MAX_ROWS = 1_000_000  # of predictions.tsv, above which it keeps one number of SNPs
+ROWS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,15 @@ class Predictions:
     covariate_effects: np.ndarray  # samples by ROIs; every prediction includes them
     predicted: np.ndarray  # models by samples by ROIs
 
+    def of_roi(self, roi: int) -> "Predictions":
+        """For one ROI, so that the arrays lose their last axis."""
+        return replace(
+            self,
+            observed=self.observed[:, roi],
+            covariate_effects=self.covariate_effects[:, roi],
+            predicted=self.predicted[:, :, roi],
+        )
+
 
 def pool(folds: list[Predictions]) -> Predictions:
     return Predictions(
@@ -35,75 +48,89 @@ def pool(folds: list[Predictions]) -> Predictions:
     )
 
 
-def fold_metrics(folds: list[Predictions], rois: list[str]) -> pd.DataFrame:
-    relative = _away_from_zero(np.concatenate([fold.observed for fold in folds]))
-    tables = [_table(fold, rois, relative) for fold in folds]
-    numbered = pd.concat(tables, keys=range(1, len(folds) + 1), names=["fold"])
-    return numbered.reset_index("fold").reset_index(drop=True)
-
-
-def overall_metrics(
+def metric_tables(
     folds: list[Predictions], rois: list[str], families: np.ndarray
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """metrics.tsv, on all held-out predictions together, and fold_metrics.tsv."""
+    observed = np.concatenate([fold.observed for fold in folds])
+    # A percentage means something only for the ROIs that never reach zero.
+    relative = (np.nanmin(observed, axis=0) > 0) | (np.nanmax(observed, axis=0) < 0)
+
+    def by_roi(some: list[Predictions]) -> Iterator[Predictions]:
+        return (pool([fold.of_roi(roi) for fold in some]) for roi in range(len(rois)))
+
+    def table_of(some: list[Predictions]) -> pd.DataFrame:
+        present = ~np.isnan(np.concatenate([fold.observed for fold in some]))
+        return _table(np.array([*map(_scores, by_roi(some), relative)]), present, some[0], rois)
+
+    table, tables = table_of(folds), [table_of([fold]) for fold in folds]
+    by_fold = pd.concat(tables, keys=range(1, len(folds) + 1), names=["fold"])
+    by_fold = by_fold.reset_index("fold").reset_index(drop=True)
+    table = table.join(by_fold.groupby(KEYS)[METRICS].std().add_suffix("_sd"), on=KEYS)
+    r2 = table["r2"].to_numpy().reshape(len(folds[0].methods), -1)
+    errors = ((p.predicted - p.observed, p.observed - p.covariate_effects) for p in by_roi(folds))
+    samples = np.concatenate([fold.samples for fold in folds])
+    return table.join(r2_uncertainty(r2, errors, families[samples])), by_fold
+
+
+def prediction_table(
+    folds: list[Predictions], samples: list[str], rois: list[str], final_size: int
+) -> Iterator[pd.DataFrame]:
+    """In parts: a row per sample, ROI that it has, and number of SNPs, with a column per method."""
+    methods, sizes = folds[0].methods, np.unique(folds[0].sizes[1:])
+    if len(sizes) * sum((~np.isnan(fold.observed)).sum() for fold in folds) > MAX_ROWS:
+        sizes = np.array([final_size])
+    names, roi_names = np.array(samples, object), np.array(rois, object)
+    order = np.argsort(names)
+    for part in np.array_split(order, 1 + len(order) * len(rois) * len(sizes) // ROWS_AT_ONCE):
+        tables = []
+        for (number, fold), size in product(enumerate(folds, 1), sizes):
+            wanted = np.isin(fold.samples, part)[:, None] & ~np.isnan(fold.observed)
+            cells = rows, columns = np.nonzero(wanted)
+            models = np.flatnonzero(np.isin(fold.sizes, [0, size]))
+            table = {
+                "sample": names[fold.samples[rows]],
+                "fold": number,
+                "roi": roi_names[columns],
+                "n_snps": size,
+                "observed": fold.observed[cells],
+                "covariate_effect": fold.covariate_effects[cells],
+                **{f"{methods[m]}_predicted": fold.predicted[m][cells] for m in models},
+            }
+            tables.append(pd.DataFrame(table))
+        yield pd.concat(tables).sort_values(["sample", "roi", "n_snps"])
+
+
+def _table(
+    scores: np.ndarray, present: np.ndarray, models: Predictions, rois: list[str]
 ) -> pd.DataFrame:
-    """On all held-out predictions together, with each measure's spread over the folds."""
-    pooled = pool(folds)
-    table = _table(pooled, rois, _away_from_zero(pooled.observed))
-    spread = fold_metrics(folds, rois).groupby(KEYS)[METRICS].std()
-    table = table.join(spread.add_suffix("_sd"), on=KEYS)
-    r2 = table["r2"].to_numpy().reshape(len(pooled.methods), -1)
-    errors, targets = pooled.predicted - pooled.observed, pooled.observed - pooled.covariate_effects
-    return table.join(r2_uncertainty(r2, errors, targets, families[pooled.samples]))
-
-
-def prediction_table(folds: list[Predictions], samples: list[str], rois: list[str]) -> pd.DataFrame:
-    """A row per sample, ROI that it has, and number of SNPs, with a column per method."""
-    pooled = pool(folds)
-    numbers = np.repeat(range(1, len(folds) + 1), [len(fold.samples) for fold in folds])
-    cells = rows, columns = np.nonzero(~np.isnan(pooled.observed))
-    tables = []
-    for size in np.unique(pooled.sizes[1:]):
-        models = np.flatnonzero(np.isin(pooled.sizes, [0, size]))
-        table = {
-            "sample": np.array(samples, object)[pooled.samples[rows]],
-            "fold": numbers[rows],
-            "roi": np.array(rois, object)[columns],
-            "n_snps": size,
-            "observed": pooled.observed[cells],
-            "covariate_effect": pooled.covariate_effects[cells],
-            **{f"{pooled.methods[m]}_predicted": pooled.predicted[m][cells] for m in models},
-        }
-        tables.append(pd.DataFrame(table))
-    return pd.concat(tables).sort_values(["sample", "roi", "n_snps"])
-
-
-def _table(predictions: Predictions, rois: list[str], relative: np.ndarray) -> pd.DataFrame:
-    """A row per model and ROI. Each model's first is its mean over the ROIs that have a value."""
-    scores = np.array([_scores(predictions, roi, relative[roi]) for roi in range(len(rois))])
-    scores = np.concatenate([_mean(scores, axis=0)[None], scores])
-    present = ~np.isnan(predictions.observed)
+    """`scores` is ROIs by METRICS by models. Each model's first row is its mean over ROIs."""
+    scores = np.concatenate(
+        [np.ma.masked_invalid(scores).mean(axis=0).filled(np.nan)[None], scores]
+    )
     counts = [present.any(axis=1).sum(), *present.sum(axis=0)]
     return pd.DataFrame(
         {
-            "method": predictions.methods.repeat(len(scores)),
-            "n_snps": predictions.sizes.repeat(len(scores)),
-            "roi": [ALL, *rois] * len(predictions.methods),
+            "method": models.methods.repeat(len(scores)),
+            "n_snps": models.sizes.repeat(len(scores)),
+            "roi": [ALL, *rois] * len(models.methods),
             **{name: scores[:, index].T.ravel() for index, name in enumerate(METRICS)},
-            "n_samples": counts * len(predictions.methods),
+            "n_samples": counts * len(models.methods),
         }
     )
 
 
-def _scores(predictions: Predictions, roi: int, relative: bool) -> np.ndarray:
-    """METRICS by models, on the samples that have this ROI."""
-    present = ~np.isnan(predictions.observed[:, roi])
+def _scores(roi: Predictions, relative: bool) -> np.ndarray:
+    """METRICS by models, on the samples that have the ROI."""
+    present = ~np.isnan(roi.observed)
     if not present.any():
-        return np.full((len(METRICS), len(predictions.methods)), np.nan)
-    observed = predictions.observed[present, roi]
-    errors = abs(predictions.predicted[:, present, roi] - observed)
+        return np.full((len(METRICS), len(roi.methods)), np.nan)
+    observed = roi.observed[present]
+    errors = abs(roi.predicted.compress(present, axis=1) - observed)
     shares = errors / (abs(observed) if relative else np.nan)
     squares = (errors**2).mean(axis=1)
     # R² is of what the covariates leave, so it credits the SNPs with none of their effect.
-    variance = (observed - predictions.covariate_effects[present, roi]).var()
+    variance = (observed - roi.covariate_effects[present]).var()
     varies = variance > 1e-18 * (observed**2).mean()
     return np.array(
         [
@@ -115,14 +142,3 @@ def _scores(predictions: Predictions, roi: int, relative: bool) -> np.ndarray:
             np.sqrt((shares**2).mean(axis=1)),
         ]
     )
-
-
-def _away_from_zero(observed: np.ndarray) -> np.ndarray:
-    """Flag the ROIs that a percentage means something for: those that never reach zero."""
-    return (np.nanmin(observed, axis=0) > 0) | (np.nanmax(observed, axis=0) < 0)
-
-
-def _mean(values: np.ndarray, axis: int) -> np.ndarray:
-    """Of the values that are not NaN, or NaN if there are none."""
-    counts = (~np.isnan(values)).sum(axis=axis)
-    return np.nansum(values, axis=axis) / np.where(counts > 0, counts, np.nan)

@@ -25,10 +25,10 @@ class TopSnps:
         with np.errstate(divide="ignore"):
             return replace(dosages, deviations=dosages.deviations / np.sqrt(self.importances))
 
-    def features(self, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
+    def features(self, fold: Fold, dtype: type = np.float64) -> tuple[np.ndarray, np.ndarray]:
         """Of the training and the test samples, as samples by SNPs."""
-        dosages = self.dosages(fold)
-        return dosages.of(fold.train).T, dosages.of(fold.test).T
+        dosages = self.dosages(fold).in_memory()
+        return dosages.of(fold.train, dtype).T, dosages.of(fold.test, dtype).T
 
 
 @dataclass(frozen=True)

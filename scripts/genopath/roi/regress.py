@@ -6,34 +6,76 @@ import numpy as np
 
 from genopath.roi.folds import Fold, squared_errors
 from genopath.roi.kernels import KERNELS, LINEAR, KernelRegression, RoiRegressions
+from genopath.roi.landmarks import KernelMap, landmarks_for
 from genopath.roi.ranking import TopSnps
-from genopath.solvers.svr import fit_svr
+from genopath.roi.ridge import path_errors, tuning_path
+from genopath.solvers.svr import fit_primal_svr, fit_svr
 
 EPSILON = 0.5  # in standard deviations; near the most efficient tube for Gaussian noise
 COSTS = 4.0 ** np.arange(-4, 3)
 MARGIN = 0.005  # a share of the inner error that is too small to tell two models apart
+MAX_EXACT = 1000  # training samples, above which no kernel matrix is made
+# The loss's mean curvature under Gaussian noise. An SVR shrinks as ridge does at 1 / (this × C).
+CURVATURE = 2 * np.exp(-(EPSILON**2) / 2) / np.sqrt(2 * np.pi)
+
+Features = tuple[np.ndarray, np.ndarray]  # of a fold's training and test samples
+
+
+def is_exact(fold: Fold) -> bool:
+    """Whether the fold's SVRs are solved on the kernel matrix, with samples as support vectors."""
+    return len(fold.train) <= MAX_EXACT
 
 
 def tuned_regressions(fold: Fold, tops: list[TopSnps], kernels: list[str]) -> RoiRegressions:
     """Tune on the inner folds, each with its own top SNPs, and fit on the fold's, the first."""
-    names, costs = tune(fold.inner, tops[1:], kernels)
-    features, _ = tops[0].features(fold)
-    return fit_regressions(features, fold.targets.train, names, costs)
+    names, costs = tune(fold, tops[1:], kernels)
+    fit = fit_regressions if is_exact(fold) else fit_on_landmarks
+    return fit(tops[0].features(fold)[0], fold.targets.train, names, costs)
 
 
-def tune(
-    folds: Sequence[Fold], tops: list[TopSnps], kernels: list[str]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each ROI's kernel and cost. A kernel must beat the simpler ones by a margin."""
-    features = [top.features(fold) for fold, top in zip(folds, tops, strict=True)]
-    n_rois = len(folds[0].data.rois)
+def tune(fold: Fold, tops: list[TopSnps], kernels: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Each ROI's kernel and cost, from the inner folds. A kernel must beat simpler ones by MARGIN.
+
+    In a large cohort, a kernel that gains under half of that for every ROI in the first inner fold
+    is not tried in the others.
+    """
+    folds, n_rois = fold.inner, len(fold.data.rois)
+    dtype = np.float64 if is_exact(fold) else np.float32
+    features = [top.features(each, dtype) for each, top in zip(folds, tops, strict=True)]
     least, names, costs = np.full(n_rois, np.inf), np.empty(n_rois, object), np.empty(n_rois)
+    least_in_first = least.copy()
     for name in (name for name in KERNELS if name in kernels):
-        errors = _errors_by_cost(folds, features, name)
+        if is_exact(fold):
+            errors = _svr_errors(folds, features, name)
+        else:
+            parts = (_ridge_errors(*pair, name) for pair in zip(folds, features, strict=True))
+            first = next(parts)
+            if (first.min(axis=0) >= least_in_first * (1 - MARGIN / 2)).all():
+                continue
+            least_in_first, errors = (
+                np.minimum(least_in_first, first.min(axis=0)),
+                sum(parts, first),
+            )
         better = errors.min(axis=0) < least * (1 - MARGIN)
         least[better], names[better] = errors.min(axis=0)[better], name
         costs[better] = COSTS[errors.argmin(axis=0)][better]
     return names, costs
+
+
+def fit_on_landmarks(
+    features: np.ndarray, targets: np.ndarray, kernels: np.ndarray, costs: np.ndarray
+) -> RoiRegressions:
+    """As `fit_regressions`, in time linear in the samples. No support vector is a sample."""
+    landmarks, fitted = landmarks_for(features), {}
+    for name in set(kernels):
+        rois, mapping = np.flatnonzero(kernels == name), KernelMap.of(name, landmarks)
+        weights, intercepts = fit_primal_svr(
+            mapping(features), targets[:, rois], costs[rois], EPSILON
+        )
+        for roi, own, level in zip(rois, (mapping.transform @ weights).T, intercepts, strict=True):
+            fitted[roi] = KernelRegression(name, costs[roi], float(level), own)
+    support = landmarks[:0] if set(kernels) == {LINEAR} else landmarks
+    return RoiRegressions(support, [fitted[roi] for roi in range(len(costs))])
 
 
 def fit_regressions(
@@ -59,9 +101,17 @@ def fit_regressions(
     )
 
 
-def _errors_by_cost(
-    folds: Sequence[Fold], features: list[tuple[np.ndarray, np.ndarray]], name: str
-) -> np.ndarray:
+def _ridge_errors(fold: Fold, features: Features, name: str) -> np.ndarray:
+    """Costs by ROIs, with each SVR replaced by the ridge regression that shrinks as it does."""
+    train, test = map(KernelMap.of(name, landmarks_for(features[0])), features)
+    means = train.mean(axis=0, dtype=float).astype(np.float32)
+    train -= means
+    test -= means
+    path = tuning_path(train, fold.targets.train, 1 / (CURVATURE * COSTS))
+    return path_errors(test, path, fold.targets.test)
+
+
+def _svr_errors(folds: Sequence[Fold], features: list[Features], name: str) -> np.ndarray:
     """Costs by ROIs. High costs are slow to fit, so an ROI stops once its error has turned up."""
     kernel = KERNELS[name]
     matrices = [(kernel(train, train), kernel(test, train)) for train, test in features]

@@ -6,16 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from genopath import mapped
-from genopath.roi.data import ALL, RoiData, missing_patterns
+from genopath.roi.data import ALL, RoiData, ld_samples, missing_patterns
 from genopath.roi.split import Split
 from genopath.seeds import generator
 from genopath.stats.common_snps import thinned
 from genopath.stats.null_copies import Quantity
 from genopath.stats.null_model import NullModel
-from genopath.stats.relatives import Relatives
-from genopath.stats.transform import scaled, unit_variance
+from genopath.stats.transform import scaled
 
 TYPICAL_SNPS = 500
+TYPICAL_SNPS_IF_LARGE = 32  # In a large cohort, their scores have nearly the same variance.
+
+
+@dataclass(frozen=True)
+class Copies:
+    """Copies of a response, adjusted for the covariates. A null SNP's mean χ² is 1 per task."""
+
+    rows: np.ndarray  # the samples
+    covariates: np.ndarray  # variables by rows
+    values: np.ndarray  # copies by tasks by rows, as float32
 
 
 @dataclass(frozen=True)
@@ -23,28 +32,29 @@ class Response:
     """The targets of one regression: an ROI, or the whitened components of all ROIs."""
 
     name: str
-    rows: np.ndarray  # the samples that have it
-    null_model: NullModel
-    values: np.ndarray  # copies by tasks by rows, as float32. Copy 0 is the observed one.
-
-
-def null_model(data: RoiData, split: Split, rows: np.ndarray, rois: np.ndarray) -> NullModel:
-    """Kinship among the samples `rows`, with the covariates that apply to all of `rois`."""
-    terms = np.hstack([data.covariates_of(rois), split.inferred])[rows].T
-    return NullModel(unit_variance(terms), Relatives.of(split.relatives, rows))
+    observed: Copies  # one
+    nulls: Copies
 
 
 def responses(data: RoiData, split: Split, nulls: int, seed: int) -> list[list[Response]]:
     """The single ROIs and, if there are several, a second list with the joint response."""
 
     def response(name: str, rows: np.ndarray, model: NullModel, tasks: np.ndarray) -> Response:
-        values = _with_null_copies(tasks, model, nulls, generator(seed, "roi", "nulls", name))
+        rng = generator(seed, "roi", "nulls", name)
+        if data.is_large:
+            observed = Copies(rows, model.covariates, _calibrated(data, rows, model, tasks))
+            noise = rng.standard_normal((nulls, len(tasks), len(few)), np.float32)
+            noise[:] = among_few.adjusted(noise) * tasks.any(axis=1)[:, None]
+            return Response(name, observed, Copies(few, among_few.covariates, noise))
+        values = _with_permutations(tasks, model, nulls, rng)
         values /= np.sqrt(_mean_chi2(data, rows, model, values[1:]))[:, None]
-        return Response(name, rows, model, values)
+        return Response(name, *(Copies(rows, model.covariates, v) for v in np.split(values, [1])))
 
+    few, every_roi = ld_samples(data.measured), np.arange(len(data.rois))
+    among_few = split.null_model(data, few, every_roi)
     singles, residuals = [], np.full(data.values.shape, np.nan)
     for rows, rois in data.alike(data.measured):
-        model = null_model(data, split, rows, rois)
+        model = split.null_model(data, rows, rois)
         values = scaled(data.values[np.ix_(rows, rois)].T, model.covariates).astype(float)
         residuals[np.ix_(rows, rois)] = model.standardised(values).T
         singles += [response(data.rois[r], rows, model, values[[i]]) for i, r in enumerate(rois)]
@@ -52,8 +62,9 @@ def responses(data: RoiData, split: Split, nulls: int, seed: int) -> list[list[R
         return [singles]
     rows = data.measured
     components, weights = whitened_components(imputed(residuals[rows]))
-    joint = response(ALL, rows, null_model(data, split, rows, np.arange(len(singles))), components)
-    joint.values[:] *= weights[:, None]
+    joint = response(ALL, rows, split.null_model(data, rows, every_roi), components)
+    for copies in (joint.observed, joint.nulls):
+        copies.values[:] *= weights[:, None]
     return [singles, [joint]]
 
 
@@ -62,10 +73,13 @@ def imputed(residuals: np.ndarray) -> np.ndarray:
     filled = np.nan_to_num(residuals)
     if not np.isnan(residuals).any():
         return filled
-    correlation = _shrunk_covariance(filled / np.sqrt((~np.isnan(residuals)).mean(axis=0)))
+    shares = (~np.isnan(residuals)).mean(axis=0)
+    precision = np.linalg.inv(shrunk_covariance(filled / np.sqrt(shares)))
     for known, samples in missing_patterns(residuals.T):
-        slopes = np.linalg.solve(correlation[np.ix_(known, known)], correlation[known][:, ~known])
-        filled[np.ix_(samples, ~known)] = filled[np.ix_(samples, known)] @ slopes
+        own = precision[~known]
+        filled[np.ix_(samples, ~known)] = -np.linalg.solve(
+            own[:, ~known], own @ filled[samples].T
+        ).T
     return filled
 
 
@@ -75,19 +89,40 @@ def whitened_components(residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     Whitening is by a shrunk covariance, which damps the components that few samples estimate
     badly. Each component gets a heritability of its own, since ROIs share theirs unevenly.
     """
-    variances, axes = np.linalg.eigh(_shrunk_covariance(residuals))
+    variances, axes = np.linalg.eigh(shrunk_covariance(residuals))
     components = (residuals @ axes).T
     return components, components.std(axis=1) / np.sqrt(variances)
 
 
-def _shrunk_covariance(residuals: np.ndarray) -> np.ndarray:
+def shrunk_covariance(residuals: np.ndarray) -> np.ndarray:
     """Oracle approximating shrinkage (Chen et al. 2010), positive definite at any shape."""
-    from sklearn.covariance import oas  # It takes a second to import.
+    (n, p), covariance = residuals.shape, residuals.T @ residuals / len(residuals)
+    level, squares = covariance.trace() / p, np.mean(covariance**2)
+    spread = (n + 1) * (squares - level**2 / p)
+    share = min((squares + level**2) / spread, 1) if spread > 0 else 1
+    return (1 - share) * covariance + (share * level + 1e-9) * np.eye(p)
 
-    return oas(residuals, assume_centered=True)[0] + 1e-9 * np.eye(residuals.shape[1])
+
+def _calibrated(data: RoiData, rows: np.ndarray, model: NullModel, tasks: np.ndarray) -> np.ndarray:
+    """One copy of `tasks` as DPy, divided by the standard deviation of a typical SNP's score."""
+    x = _typical_snps(data, rows, model, TYPICAL_SNPS_IF_LARGE)
+    values = np.zeros((1, *tasks.shape), np.float32)
+    for row, task in zip(values[0], model.standardised(tasks), strict=True):
+        fitted = model.fitted(task)
+        white = fitted.whiten(task)
+        variance = white.var() * np.nansum(fitted.information(x * fitted.deviations))
+        if variance > 0:
+            scale = np.sqrt(np.vdot(x, x) / variance)
+            row[:] = scale * model.adjusted(fitted.weighted(white) * fitted.deviations)
+    return values
 
 
-def _with_null_copies(
+def _typical_snps(data: RoiData, rows: np.ndarray, model: NullModel, count: int) -> np.ndarray:
+    snps = thinned(np.arange(len(data.genotypes)), count)
+    return model.standardised(mapped.take(data.genotypes, snps, rows) / 1.0)
+
+
+def _with_permutations(
     tasks: np.ndarray, model: NullModel, nulls: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Every task draws the same permutations, so a null copy permutes whole samples."""
@@ -104,8 +139,7 @@ def _mean_chi2(data: RoiData, rows: np.ndarray, model: NullModel, nulls: np.ndar
     Among relatives it is below 1, and the more so the more heritable the task. Such a task
     would otherwise lose out to the others.
     """
-    snps = thinned(np.arange(len(data.genotypes)), TYPICAL_SNPS)
-    x = model.standardised(mapped.take(data.genotypes, snps, rows) / 1.0).astype(np.float32)
+    x = _typical_snps(data, rows, model, TYPICAL_SNPS).astype(np.float32)
     squares = np.square(nulls.reshape(-1, len(rows)) @ x.T).sum(axis=1, dtype=float)
     chi2 = squares.reshape(len(nulls), -1).mean(axis=0) / (np.vdot(x, x) or 1)
     return np.where(chi2 > 0, chi2, 1)

@@ -1,79 +1,66 @@
-"""Ridge and least squares, at every penalty from one decomposition."""
-
-from dataclasses import dataclass, replace
+"""Ridge and least squares from sufficient statistics, at many penalties at once."""
 
 import numpy as np
 
 from genopath.roi.data import missing_patterns
-from genopath.roi.dosages import Dosages
-from genopath.roi.folds import Fold, squared_errors
-from genopath.roi.ranking import TopSnps
 
 # Penalties per SNP. The best is about (1 − h²) / h², if the SNPs explain the share h².
 PENALTIES = np.logspace(4, -2, 13)
-LEAST_SQUARES = np.zeros(1)  # Where that has many solutions, this gives the shortest.
-_NEGLIGIBLE = 1e-6  # an eigenvalue's share of the largest
+NEGLIGIBLE = 1e-6  # an eigenvalue's share of the largest, in a matrix of single precision
 
 
-@dataclass(frozen=True)
-class Spectrum:
-    """XXᵀ = U diag(values) Uᵀ on the training samples."""
+def ridge_path(
+    gram: np.ndarray,
+    cross: np.ndarray,
+    penalties: np.ndarray,
+    shares: np.ndarray | float = 1.0,
+    negligible: float = NEGLIGIBLE,
+) -> np.ndarray:
+    """(share × `gram` + penalty × I)⁻¹ `cross`, as penalties by features by ROIs.
 
-    values: np.ndarray
-    train: np.ndarray  # U
-    test: np.ndarray  # X_test XᵀU
-    n_snps: int
-
-    def duals(self, targets: np.ndarray, penalty: float) -> np.ndarray:
-        """The α for which Xᵀα is the ridge weights."""
-        return self.train @ self._shrunk(targets, np.array([penalty]))[0]
-
-    def predict(self, targets: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-        """Penalties by test samples by ROIs."""
-        return self.test @ self._shrunk(targets, penalties)
-
-    def _shrunk(self, targets: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-        divisors = self.values + self.n_snps * penalties[:, None]
-        return self.train.T @ np.nan_to_num(targets) / divisors[:, :, None]
+    `shares` has an entry per ROI, and `penalties` may have a second axis of ROIs. Where least
+    squares has many solutions, a penalty of zero gives the shortest.
+    """
+    values, vectors = np.linalg.eigh(gram.astype(float))
+    kept = values > negligible * values.max(initial=1.0)
+    values, vectors = values[kept], vectors[:, kept]
+    divisors = values[:, None] * shares + penalties.reshape(len(penalties), 1, -1)
+    return vectors @ (vectors.T @ cross / divisors)
 
 
-def decompose(dosages: Dosages, held_out: np.ndarray) -> Spectrum:
-    """Work in the smaller of the two dimensions, so that many SNPs make no large matrix."""
-    n_snps, n = len(dosages.snps), len(dosages.train)
-    samples = np.concatenate([dosages.train, held_out])
-    if n_snps <= n:
-        train, test = np.hsplit(dosages.of(samples), [n])
-        values, vectors = _eigenpairs(train @ train.T)
-        roots = np.sqrt(values)
-        return Spectrum(values, train.T @ vectors / roots, test.T @ vectors * roots, n_snps)
-    kernel = np.zeros((len(samples), len(samples)))
-    for block in dosages.blocks():
-        rows = block.of(samples, np.float32)
-        kernel += rows.T @ rows
-    values, vectors = _eigenpairs(kernel[:n, :n])
-    return Spectrum(values, vectors, kernel[n:, :n] @ vectors, n_snps)
+def observed_shares(targets: np.ndarray) -> np.ndarray:
+    """The share of the samples that have each ROI, and at least one sample's."""
+    return np.maximum((~np.isnan(targets)).sum(axis=0), 1) / len(targets)
 
 
-def predict_linear(fold: Fold, tops: list[TopSnps], penalties: np.ndarray) -> np.ndarray:
-    """The test samples' targets, each ROI at the inner folds' best penalty."""
-    outer, *inner = (
-        _predictions(each, top, penalties) for each, top in zip(fold.with_inner, tops, strict=True)
-    )
-    errors = sum(map(squared_errors, inner, (each.targets.test for each in fold.inner)))
-    return np.take_along_axis(outer, np.argmin(errors, axis=0)[None, None], axis=0)[0]
+def tuning_path(features: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    """`ridge_path` for centred features and targets, which both have a row per sample.
+
+    One decomposition serves all ROIs: an ROI's own XᵀX is taken as its share of all samples'.
+    """
+    cross = features.T @ np.nan_to_num(targets).astype(features.dtype)
+    return ridge_path(features.T @ features, cross, penalties, observed_shares(targets))
 
 
-def _predictions(fold: Fold, top: TopSnps, penalties: np.ndarray) -> np.ndarray:
-    """Each ROI is fitted on the samples that have it."""
-    predictions = np.zeros((len(penalties), *fold.targets.test.shape))
-    for observed, rois in missing_patterns(fold.targets.train):
-        spectrum = decompose(top.dosages(replace(fold, train=fold.train[observed])), fold.test)
-        targets = fold.targets.train[np.ix_(observed, rois)]
-        predictions[:, :, rois] = spectrum.predict(targets, penalties)
-    return predictions
+def path_errors(features: np.ndarray, path: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Penalties by ROIs: the squared errors of `path`, summed over the samples that have an ROI."""
+    observed, known = ~np.isnan(targets), np.nan_to_num(targets).astype(features.dtype)
+    errors = ((features @ weights.astype(features.dtype) - known) * observed for weights in path)
+    return np.array([np.einsum("ij,ij->j", each, each, dtype=float) for each in errors])
 
 
-def _eigenpairs(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    values, vectors = np.linalg.eigh(matrix)
-    kept = values > _NEGLIGIBLE * abs(values[-1])
-    return values[kept], vectors[:, kept]
+def fit_ridge(
+    features: np.ndarray, targets: np.ndarray, penalties: np.ndarray, negligible: float = NEGLIGIBLE
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weights (features by ROIs) and intercepts, each ROI on its own samples at its own penalty."""
+    weights, intercepts = np.zeros((features.shape[1], len(penalties))), np.zeros(len(penalties))
+    gram, sums = features.T @ features, features.sum(axis=0)
+    levels = np.nansum(targets, axis=0) / (len(targets) * observed_shares(targets))
+    cross = features.T @ np.nan_to_num(targets - levels)
+    for observed, rois in missing_patterns(targets):
+        absent, n = features[~observed], observed.sum()
+        means = (sums - absent.sum(axis=0)) / n
+        own = gram - absent.T @ absent - n * np.outer(means, means)
+        weights[:, rois] = ridge_path(own, cross[:, rois], penalties[None, rois], 1, negligible)[0]
+        intercepts[rois] = levels[rois] - means @ weights[:, rois]
+    return weights, intercepts

@@ -1,150 +1,126 @@
 """Stage 2: rank SNPs by their weights, at penalties that the inner folds choose."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
-from genopath.roi import ridge
 from genopath.roi.cluster import Clustering
 from genopath.roi.data import number_groups
-from genopath.roi.dosages import Dosages
-from genopath.roi.folds import Fold, squared_errors
+from genopath.roi.dense import rank_dense
+from genopath.roi.folds import Fold
 from genopath.roi.methods import possible_methods
+from genopath.roi.pools import POOL, Pool, PoolSolver, SparseMethod, make_pools
 from genopath.roi.ranking import Ranking
-from genopath.solvers.gsmurfs import Dense, Fit, Penalty, Solver, entry_levels, row_norms
+from genopath.solvers.gsmurfs import (
+    Fit,
+    Gradient,
+    Penalty,
+    entry_levels,
+    residuals_of,
+    row_norms,
+    solve,
+)
 
 RATIOS = (0.1, 0.5, 2.0)  # γ₁ / γ₂
 STRENGTHS = 0.85 ** np.arange(1, 19)  # shares of the least penalty that selects nothing
 PATIENCE = 2  # strengths that may do worse than the best before a path ends
 MAX_SUPPORT = 1000  # a path ends once a fit has more SNPs than this
-POOL = 3000  # the SNPs nearest to entering, which are all that a tuning path sees
-TUNING_TOLERANCE = 1e-5
+MAX_ENTERING = 2 * POOL  # and before this many could enter alone, since tuning sees too few of them
 
 
 def rank_snps(
     fold: Fold, clustering: Clustering, gene_names: pd.Series, groupings: list[str], top: int
 ) -> dict[str, Ranking]:
     """Each method's `top` SNPs. `gene_names` has each SNP's gene group, or none."""
-    methods, genes = (
-        possible_methods(groupings, gene_names.notna().any()),
-        number_groups(gene_names),
-    )
-    every, kept = np.arange(len(genes)), clustering.kept
+    genes, kept = number_groups(gene_names), clustering.kept
+    every = np.arange(len(genes))
     sparse = {
-        "mtfl": (every, every, (0.0,)),
-        "gsmurfs": (every, genes, RATIOS),
-        "three_stage_gene": (kept, genes, RATIOS),
-        "three_stage_cluster": (kept, clustering.clusters, RATIOS),
-        "three_stage_ld": (kept, clustering.ld_blocks, RATIOS),
+        "mtfl": SparseMethod(every, every, (0.0,)),
+        "gsmurfs": SparseMethod(every, genes, RATIOS),
+        "three_stage_gene": SparseMethod(kept, genes[kept], RATIOS),
+        "three_stage_cluster": SparseMethod(kept, clustering.clusters[kept], RATIOS),
+        "three_stage_ld": SparseMethod(kept, clustering.ld_blocks[kept], RATIOS),
     }
-    rankings = rank_dense(fold, every, top)
-    for method, (snps, groups, ratios) in sparse.items():
-        if method in methods:
-            rankings[method] = rank_sparse(fold, snps, groups[snps], ratios, top)
-    return rankings
+    names = [m for m in possible_methods(groupings, gene_names.notna().any()) if m in sparse]
+    methods = [sparse[name] for name in names]
+    pools = make_pools(fold.with_inner, methods)
+    return rank_dense(pools, top) | dict(zip(names, rank_sparse(pools, methods, top), strict=True))
 
 
-def rank_dense(fold: Fold, snps: np.ndarray, top: int) -> dict[str, Ranking]:
-    """By ridge and by least squares, on every SNP at once. A missing ROI counts as its mean."""
-    folds, designs = fold.with_inner, [each.dosages(snps) for each in fold.with_inner]
-    spectra = [ridge.decompose(x, each.test) for x, each in zip(designs, folds, strict=True)]
-    errors = sum(
-        squared_errors(spectrum.predict(each.targets.train, ridge.PENALTIES), each.targets.test)
-        for each, spectrum in zip(fold.inner, spectra[1:], strict=True)
-    )
-    tuned = ridge.PENALTIES[np.sum(errors, axis=1).argmin()]
-    rankings = {}
-    for method, penalty in {"ridge": tuned, "multivariate": 0.0}.items():
-        orders, weights = [], []
-        for each, dosages, spectrum in zip(folds, designs, spectra, strict=True):
-            duals = spectrum.duals(each.targets.train, penalty)
-            orders.append(np.argsort(-dosages.product_norms(duals), kind="stable")[:top])
-            weights.append(dosages.rows(orders[-1]) @ duals)
-        rankings[method] = Ranking(snps[orders], np.ones(np.shape(orders)), weights[0], len(snps))
-    return rankings
+def rank_sparse(pools: list[Pool], methods: list[SparseMethod], top: int) -> list[Ranking]:
+    """By G-SMuRFS, at each method's best penalty. `pools` are as for `rank_dense`."""
+    tuned = [tune_penalty(pools, method) for method in methods]
+    outer = fit_on_all_snps(pools[0], methods, [penalty for penalty, _ in tuned])
+    return [
+        _ranking(method, penalty, [fit, *inner], top)
+        for method, (penalty, inner), fit in zip(methods, tuned, outer, strict=True)
+    ]
 
 
-def rank_sparse(
-    fold: Fold, snps: np.ndarray, groups: np.ndarray, ratios: tuple[float, ...], top: int
-) -> Ranking:
-    """By G-SMuRFS, at the best penalty along any of the `ratios`."""
-    n = len(fold.train)
-    outer, *inner = (SparseProblem.of(each, snps, groups, n) for each in fold.with_inner)
-    paths = [_search(outer, inner, Penalty(ratio, 1.0)) for ratio in ratios]
-    _, penalty = min(paths, key=lambda path: path[0])
-    fits = [problem.solve(penalty) for problem in [outer, *inner]]
-    width = min(top, len(snps))
+def tune_penalty(pools: list[Pool], method: SparseMethod) -> tuple[Penalty, list[Fit]]:
+    """The penalty with the least error in the inner folds, and their fits at it."""
+    paths = [_search(pools, method, Penalty(ratio, 1.0)) for ratio in method.ratios]
+    return min(paths, key=lambda path: path[0])[1:]
+
+
+def fit_on_all_snps(pool: Pool, methods: list[SparseMethod], penalties: list[Penalty]) -> list[Fit]:
+    """Each method's optimum, from its fit on the pool. One pass checks all of those fits."""
+    targets, designs = pool.fold.targets.train, [pool.every.subset(m.snps) for m in methods]
+    starts = [PoolSolver(pool, m).solve(p) for m, p in zip(methods, penalties, strict=True)]
+    residuals = [
+        residuals_of(design, targets, start.features, start.weights)
+        for design, start in zip(designs, starts, strict=True)
+    ]
+    together = np.hstack(residuals, dtype=np.float32)
+    products = (block.products(together) for block in pool.every.blocks())
+    norms = np.vstack([row_norms(each.reshape(len(each), len(methods), -1)) for each in products])
+    fits = []
+    for i, method in enumerate(methods):
+        gradient = Gradient(residuals[i], norms[method.snps, i])
+        fits.append(solve(designs[i], targets, method.groups, penalties[i], starts[i], gradient))
+    return fits
+
+
+def _search(
+    pools: list[Pool], method: SparseMethod, shape: Penalty
+) -> tuple[float, Penalty, list[Fit]]:
+    """The least inner error along multiples of `shape`, with the penalty and fits that gave it."""
+    outer, *inner = pools
+    levels = entry_levels(outer.norms[method.snps], method.groups, shape)
+    solvers = [PoolSolver(pool, method) for pool in inner]
+    # Noise in XᵀY grows as √n, so penalties on fewer samples shrink as much.
+    scales = [np.sqrt(len(pool.fold.train) / len(outer.fold.train)) for pool in inner]
+    best: tuple[float, Penalty, list[Fit]] = (np.inf, shape, [])
+    worse = 0
+    for strength in (levels.max() or 1.0) * STRENGTHS:
+        if best[2] and np.count_nonzero(levels > strength) > MAX_ENTERING:
+            break
+        penalty = shape.times(strength)
+        fits = [s.solve(penalty.times(scale)) for s, scale in zip(solvers, scales, strict=True)]
+        error = sum(
+            pool.test_error(method.snps[fit.features], fit.weights)
+            for pool, fit in zip(inner, fits, strict=True)
+        )
+        worse = worse + 1 if error > best[0] else 0
+        if error < best[0]:
+            best = (error, penalty, fits)
+        if worse == PATIENCE or max(len(fit.features) for fit in fits) > MAX_SUPPORT:
+            break
+    return best
+
+
+def _ranking(method: SparseMethod, penalty: Penalty, fits: list[Fit], top: int) -> Ranking:
+    width = min(top, len(method.snps))
     orders = np.zeros((len(fits), width), np.intp)
-    weights = np.zeros((len(fits), width, len(fold.data.rois)))
+    weights = np.zeros((len(fits), width, fits[0].weights.shape[1]))
     for fit, order, rows in zip(fits, orders, weights, strict=True):
         best = np.lexsort((fit.features, -row_norms(fit.weights)))[:width]
         order[: len(best)], rows[: len(best)] = fit.features[best], fit.weights[best]
     return Ranking(
-        snps[orders],
-        importances=np.linalg.norm(weights, axis=2),
+        method.snps[orders],
+        importances=row_norms(weights),
         weights=weights[0],
         selected=len(fits[0].features),
         gamma1=penalty.group,
         gamma2=penalty.feature,
         gap=fits[0].gap / (fits[0].objective or 1),
     )
-
-
-@dataclass(frozen=True)
-class SparseProblem:
-    """G-SMuRFS on one fold's training samples."""
-
-    fold: Fold
-    dosages: Dosages
-    groups: np.ndarray
-    norms: np.ndarray  # of the rows of XᵀY
-    scale: float  # Noise in XᵀY grows as √n, so penalties on fewer samples shrink as much.
-
-    @classmethod
-    def of(cls, fold: Fold, snps: np.ndarray, groups: np.ndarray, n: int) -> "SparseProblem":
-        dosages = fold.dosages(snps)
-        norms = dosages.product_norms(np.nan_to_num(fold.targets.train))
-        return cls(fold, dosages, groups, norms, np.sqrt(len(fold.train) / n))
-
-    def pool(self, shape: Penalty) -> tuple[np.ndarray, Solver]:
-        """The likeliest SNPs, and a solver on them alone."""
-        levels = entry_levels(self.norms, self.groups, shape)
-        pool = np.lexsort((-self.norms, -levels))[:POOL]
-        groups = np.unique(self.groups[pool], return_inverse=True)[1]
-        return pool, Solver(Dense(self.dosages.rows(pool)), self.fold.targets.train, groups)
-
-    def test_error(self, features: np.ndarray, weights: np.ndarray) -> float:
-        predicted = self.dosages.subset(features).of(self.fold.test).T @ weights
-        return squared_errors(predicted, self.fold.targets.test).sum()
-
-    def solve(self, penalty: Penalty) -> Fit:
-        """On every SNP, starting from the solution on the pool."""
-        penalty = penalty.times(self.scale)
-        pool, small = self.pool(penalty)
-        guess = small.solve(penalty, TUNING_TOLERANCE)
-        solver = Solver(self.dosages, self.fold.targets.train, self.groups, self.norms)
-        solver.start_from(pool[guess.features], guess.weights)
-        return solver.solve(penalty)
-
-
-def _search(
-    outer: SparseProblem, inner: list[SparseProblem], shape: Penalty
-) -> tuple[float, Penalty]:
-    """The least inner error along multiples of `shape`, and the penalty that gave it."""
-    largest = entry_levels(outer.norms, outer.groups, shape).max() or 1.0
-    pools = [problem.pool(shape) for problem in inner]
-    best, worse = (np.inf, shape), 0
-    for strength in STRENGTHS:
-        penalty = shape.times(largest * strength)
-        error, support = 0.0, 0
-        for problem, (pool, solver) in zip(inner, pools, strict=True):
-            fit = solver.solve(penalty.times(problem.scale), TUNING_TOLERANCE)
-            error += problem.test_error(pool[fit.features], fit.weights)
-            support = max(support, len(fit.features))
-        worse = worse + 1 if error > best[0] else 0
-        if error < best[0]:
-            best = (error, penalty)
-        if worse == PATIENCE or support > MAX_SUPPORT:
-            break
-    return best

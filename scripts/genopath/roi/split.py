@@ -10,6 +10,9 @@ from genopath.errors import UserError
 from genopath.roi.data import RoiData
 from genopath.seeds import generator
 from genopath.stats.confounders import find_confounders
+from genopath.stats.null_model import NullModel
+from genopath.stats.relatives import Relatives
+from genopath.stats.transform import unit_variance
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,15 @@ class Split:
         shape = len(self.families), len(self.families)
         upper = sparse.csr_array((self.relatives[apart, 2], pairs[:, apart]), shape)
         return upper + upper.T
+
+    def terms(self, data: RoiData, rois: np.ndarray) -> np.ndarray:
+        """Samples by the given and inferred covariates that apply to all of `rois`."""
+        return np.hstack([data.covariates_of(rois), self.inferred])
+
+    def null_model(self, data: RoiData, rows: np.ndarray, rois: np.ndarray) -> NullModel:
+        """Those covariates and the kinship, among the samples `rows`."""
+        terms = unit_variance(self.terms(data, rois)[rows].T)
+        return NullModel(terms, Relatives.of(self.relatives, rows))
 
 
 def split_cohort(store: Store, folds: int, inner_folds: int, seed: int) -> Split:
@@ -58,10 +70,10 @@ def split_samples(
     relatives = np.empty((0, 3)) if relatives is None else relatives
     largest = len(measured) // (2 * max(folds, 2 * inner_folds))
     families = number_families(relatives, n, largest)
-    outer = assign_folds(data, measured, families, max(folds, 1), seed, "folds")
-    training = (measured[outer[measured] != fold] for fold in range(folds + 1))
-    inner = [assign_folds(data, t, families, inner_folds, seed, "inner_folds") for t in training]
-    return Split(inferred, relatives, families, outer, np.array(inner))
+    (outer,) = assign_folds(data, [measured], families, max(folds, 1), seed, "folds")
+    training = [measured[outer[measured] != fold] for fold in range(folds + 1)]
+    inner = assign_folds(data, training, families, inner_folds, seed, "inner_folds")
+    return Split(inferred, relatives, families, outer, inner)
 
 
 def number_families(relatives: np.ndarray, samples: int, largest: int) -> np.ndarray:
@@ -81,16 +93,20 @@ def number_families(relatives: np.ndarray, samples: int, largest: int) -> np.nda
 
 
 def assign_folds(
-    data: RoiData, samples: np.ndarray, families: np.ndarray, count: int, seed: int, key: str
+    data: RoiData, sets: list[np.ndarray], families: np.ndarray, count: int, seed: int, key: str
 ) -> np.ndarray:
-    """Every sample's fold: `samples` in `count` even parts, by lots drawn from their IDs."""
-    if count > len(samples):
-        raise UserError(f"roi.{key} is {count}, but there are {len(samples)} samples. Lower it.")
-    names, family, sizes = np.unique(families[samples], return_inverse=True, return_counts=True)
-    lots = [generator(seed, "roi", key, data.samples[name]).random() for name in names]
-    folds, parts, filled = np.zeros_like(families), np.empty(len(names), int), np.zeros(count, int)
-    for f in np.lexsort((np.array(lots), -sizes)):
-        parts[f] = filled.argmin()
-        filled[parts[f]] += sizes[f]
-    folds[samples] = parts[family] + 1
+    """Sets by samples: each set of samples in `count` even parts, by lots drawn from their IDs."""
+    lots = np.array([generator(seed, "roi", key, sample).random() for sample in data.samples])
+    folds = np.zeros((len(sets), len(families)), int)
+    for row, samples in zip(folds, sets, strict=True):
+        if count > len(samples):
+            raise UserError(
+                f"roi.{key} is {count}, but there are {len(samples)} samples. Lower it."
+            )
+        names, family, sizes = np.unique(families[samples], return_inverse=True, return_counts=True)
+        parts, filled = np.empty(len(names), int), np.zeros(count, int)
+        for f in np.lexsort((lots[names], -sizes)):
+            parts[f] = filled.argmin()
+            filled[parts[f]] += sizes[f]
+        row[samples] = parts[family] + 1
     return folds

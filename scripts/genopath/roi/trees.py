@@ -43,8 +43,6 @@ def cophenetic_correlation(method: TreeMethod, windows: list[SnpWindow]) -> floa
 
 def best_cut(method: TreeMethod, windows: list[SnpWindow]) -> float:
     """The cut with the highest mean silhouette. Of equals, the one with the most clusters."""
-    from sklearn.metrics import silhouette_score  # Later stages spare the second that it takes.
-
     scores = np.zeros(len(CUTS))
     for window in windows:
         tree = method.tree(window)
@@ -52,8 +50,19 @@ def best_cut(method: TreeMethod, windows: list[SnpWindow]) -> float:
         for index, share in enumerate(CUTS):
             clusters = cut(tree, share)
             if 1 < clusters.max() + 1 < len(clusters):
-                scores[index] += silhouette_score(distances, clusters, metric="precomputed")
+                scores[index] += mean_silhouette(distances, clusters)
     return max(zip(scores, CUTS, strict=True))[1]
+
+
+def mean_silhouette(distances: np.ndarray, clusters: np.ndarray) -> float:
+    """Rousseeuw's, from a square matrix. A SNP that is alone in its cluster counts as zero."""
+    sizes, snps = np.bincount(clusters), np.arange(len(clusters))
+    sums = np.add.reduceat(distances[np.argsort(clusters)], np.cumsum(sizes) - sizes)
+    within = sums[clusters, snps] / np.maximum(sizes[clusters] - 1, 1)
+    sums[clusters, snps] = np.inf
+    nearest = (sums / sizes[:, None]).min(axis=0)
+    widths = (nearest - within) / np.maximum(np.maximum(nearest, within), 1e-300)
+    return float(np.mean(widths * (sizes[clusters] > 1)))
 
 
 def cut(tree: np.ndarray, share: float) -> np.ndarray:

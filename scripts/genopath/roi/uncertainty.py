@@ -6,6 +6,8 @@ samples in different folds counts twice, since each trains the model that predic
 can double the variance, so it is doubled.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
@@ -18,41 +20,42 @@ DRAWS = 20_000
 
 
 def r2_uncertainty(
-    r2: np.ndarray, errors: np.ndarray, targets: np.ndarray, families: np.ndarray
+    r2: np.ndarray, rois: Iterable[tuple[np.ndarray, np.ndarray]], families: np.ndarray
 ) -> pd.DataFrame:
     """A row per model and (all, *ROIs), which are the axes of `r2`. The first model is the mean.
 
-    `targets` is samples by ROIs, NaN where missing, and `errors` has a leading axis of models.
+    `rois` gives each ROI's errors (models by samples) and targets, NaN where missing.
     """
-    terms, sizes = _family_terms(r2[:, 1:], errors, targets, families)
-    spread = np.linalg.norm(terms - terms[0], axis=1)
-    p = stdtr(sizes - 1, (r2[0] - r2) / np.where(spread > 0, spread, np.nan))
-    # Bonferroni, with half of the level for the mean over ROIs and half for single ROIs.
-    tests = 2 * (len(r2) - 1) * np.array([1, *[targets.shape[1]] * targets.shape[1]])
-    table = {
-        "r2_se": np.where(np.isnan(r2), np.nan, np.linalg.norm(terms, axis=1)),
-        "p_value": p,
-        "beats_mean": (p < LEVEL / tests) & (r2 > 0),
-    }
-    overall = _simultaneous(r2[:, 0], terms[:, :, 0], sizes[0] - 1)
-    overall.index *= r2.shape[1]
-    return pd.DataFrame({name: values.ravel() for name, values in table.items()}).join(overall)
-
-
-def _family_terms(
-    r2: np.ndarray, errors: np.ndarray, targets: np.ndarray, families: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Models by families by (all, *ROIs), whose squares sum to a variance; and family counts."""
     order = np.argsort(families, kind="stable")
     starts = np.unique(families[order], return_index=True)[1]
-    squares = (targets - np.nanmean(targets, axis=0)) ** 2
-    terms = ((1 - r2[:, None]) * squares - errors**2) / (np.nansum(squares, axis=0) + 1e-300)
-    terms = np.add.reduceat(np.nan_to_num(terms, copy=False)[:, order], starts, axis=1)
-    overall = terms.sum(axis=2, keepdims=True) / max(np.isfinite(r2[0]).sum(), 1)
-    sizes = np.logical_or.reduceat(~np.isnan(targets[order]), starts).sum(axis=0)
-    sizes = np.append(len(starts), sizes)
-    scale = np.sqrt(FOLD_DEPENDENCE * sizes / np.maximum(sizes - 1, 1))
-    return np.concatenate([overall, terms], axis=2) * scale, sizes
+    overall, tests = np.zeros((len(r2), len(starts))), []
+    for own, (errors, targets) in zip(r2.T[1:], rois, strict=True):
+        squares = (targets - np.nanmean(targets)) ** 2
+        terms = ((1 - own[:, None]) * squares - errors**2) / (np.nansum(squares) + 1e-300)
+        terms = np.add.reduceat(np.where(np.isnan(terms), 0, terms)[:, order], starts, axis=1)
+        overall += terms / max(np.isfinite(r2[0, 1:]).sum(), 1)
+        count = np.logical_or.reduceat(~np.isnan(targets[order]), starts).sum()
+        tests.append(_test(own, _inflated(terms, count), count))
+    overall = _inflated(overall, len(starts))
+    se, p = np.stack([_test(r2[:, 0], overall, len(starts)), *tests], axis=2)
+    # Bonferroni, with half of the level for the mean over ROIs and half for single ROIs.
+    counts = 2 * (len(r2) - 1) * np.array([1, *[len(tests)] * len(tests)])
+    table = {"r2_se": se, "p_value": p, "beats_mean": (p < LEVEL / counts) & (r2 > 0)}
+    intervals = _simultaneous(r2[:, 0], overall, len(starts) - 1)
+    intervals.index *= r2.shape[1]
+    return pd.DataFrame({name: values.ravel() for name, values in table.items()}).join(intervals)
+
+
+def _inflated(terms: np.ndarray, families: int) -> np.ndarray:
+    """Models by families, scaled so that a model's squares sum to the variance of its R²."""
+    return terms * np.sqrt(FOLD_DEPENDENCE * families / max(families - 1, 1))
+
+
+def _test(r2: np.ndarray, terms: np.ndarray, families: int) -> np.ndarray:
+    """Each model's standard error, and the p-value of its lead over the first."""
+    spread = np.linalg.norm(terms - terms[0], axis=1)
+    p = stdtr(families - 1, (r2[0] - r2) / np.where(spread > 0, spread, np.nan))
+    return np.array([np.where(np.isnan(r2), np.nan, np.linalg.norm(terms, axis=1)), p])
 
 
 def _simultaneous(r2: np.ndarray, terms: np.ndarray, freedom: int) -> pd.DataFrame:

@@ -2,13 +2,13 @@
 
     min_W  ‖XW − Y‖²_F + γ₁ Σ_groups ‖W_k‖_F + γ₂ Σ_features ‖w_i‖₂
 
-Groups are disjoint, and the loss leaves out the entries of Y that are NaN. γ₁ = 0 is the
-multi-task lasso. Block descent runs on the Gram matrix of a working set, which grows until the
-duality gap over every feature certifies the fit.
+Groups are disjoint, and γ₁ = 0 is the multi-task lasso. `GramSolver` runs block descent on XᵀX and
+XᵀY. `solve` takes an X of any size and a Y with missing entries, and hands it one working set after
+another. Both stop when the duality gap over all their features certifies the fit.
 """
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -23,26 +23,19 @@ NEAR = 0.95  # features this close to entering join with those that must
 
 
 class Predictors(Protocol):
-    """X, read in parts so that it need never be held whole."""
+    """X, samples by features, which need never be held whole. No column is longer than √samples."""
 
-    def rows(self, features: np.ndarray) -> np.ndarray:
-        """Rows of Xᵀ, as float64."""
+    def subset(self, features: np.ndarray) -> Self:
+        """Some columns."""
 
-    def product_norms(self, residuals: np.ndarray) -> np.ndarray:
-        """The norm of each row of XᵀR."""
+    def products(self, residuals: np.ndarray) -> np.ndarray:
+        """XᵀR, in the precision of R."""
 
+    def fitted(self, weights: np.ndarray) -> np.ndarray:
+        """XW."""
 
-@dataclass(frozen=True)
-class Dense:
-    """A design held in memory, as features by samples."""
-
-    values: np.ndarray
-
-    def rows(self, features: np.ndarray) -> np.ndarray:
-        return self.values[features]
-
-    def product_norms(self, residuals: np.ndarray) -> np.ndarray:
-        return row_norms(self.values @ residuals)
+    def gram(self, first: int) -> np.ndarray:
+        """The rows of XᵀX from `first` on. Rounding errors in them do not reach the fit."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +57,35 @@ class Fit:
     gap: float
 
 
+@dataclass
+class Gradient:
+    """The norm of each row of XᵀR at some R. It bounds the norms at other residuals."""
+
+    residuals: np.ndarray
+    norms: np.ndarray
+
+    def bounds(
+        self, design: Predictors, residuals: np.ndarray, groups: np.ndarray, penalty: Penalty
+    ) -> np.ndarray:
+        """Upper bounds on the norms at `residuals`, exact for each feature that could enter.
+
+        A norm moves by at most ‖x‖ times the spectral norm of the change in R. Products are in
+        single precision, whose error of about 1e-7 is below the solver's tolerance.
+        """
+        change = residuals - self.residuals
+        reach = np.sqrt(len(change) * abs(np.linalg.eigvalsh(change.T @ change)[-1]))
+        norms = self.norms + reach
+        unsure = np.flatnonzero(entry_levels(norms, groups, penalty) > 1)
+        if len(unsure) > len(norms) / 2:
+            unsure = np.arange(len(norms))
+        norms[unsure] = row_norms(design.subset(unsure).products(residuals.astype(np.float32)))
+        if len(unsure) == len(norms):
+            self.residuals, self.norms = residuals, norms.copy()
+        return norms
+
+
 def row_norms(matrix: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+    return np.sqrt(np.einsum("...j,...j->...", matrix, matrix))
 
 
 def entry_levels(norms: np.ndarray, groups: np.ndarray, penalty: Penalty) -> np.ndarray:
@@ -77,139 +97,163 @@ def entry_levels(norms: np.ndarray, groups: np.ndarray, penalty: Penalty) -> np.
     return np.minimum(levels, 2 * norms / penalty.feature) if penalty.feature else levels
 
 
-class Solver:
-    """One problem, to be solved at one penalty after another. Each fit starts from the last."""
+def residuals_of(
+    design: Predictors, targets: np.ndarray, features: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Y − XW, with zeros where Y is NaN. `weights` has a row for each of `features`."""
+    return np.where(np.isnan(targets), 0.0, targets - design.subset(features).fitted(weights))
+
+
+class GramSolver:
+    """One problem, to be solved at one penalty after another. Each fit starts from the last.
+
+    `gram` is XᵀX, `cross` is XᵀY and `squares` is ‖Y‖². `groups` numbers each feature's group from
+    zero. If the features are only some rows of `gram` and `cross`, `rows` lists them.
+    """
 
     def __init__(
         self,
-        design: Predictors,
-        targets: np.ndarray,
+        gram: np.ndarray,
+        cross: np.ndarray,
+        squares: float,
         groups: np.ndarray,
-        norms: np.ndarray | None = None,
+        rows: np.ndarray | None = None,
     ) -> None:
-        """`targets` is samples by tasks, and `groups` numbers each feature's group from zero.
-
-        Giving `norms`, those of the rows of XᵀY, saves a pass over X.
-        """
-        self._design = design
-        self._groups = groups
-        self._missing = np.isnan(targets)
-        self._incomplete = bool(self._missing.any())
-        self._targets = np.where(self._missing, 0.0, targets)
-        self._squares = float(np.vdot(self._targets, self._targets))
-        self._norms = design.product_norms(self._targets) if norms is None else norms.copy()
-        # The working set, with each group's features side by side.
-        self._features = np.empty(0, np.intp)
-        self._members = np.empty(0, np.intp)
-        self._bounds = np.zeros(1, np.intp)
-        self._rows = np.empty((0, len(targets)))
-        self._gram = np.empty((0, 0))
-        self._cross = np.empty((0, targets.shape[1]))
-        self._weights = np.empty((0, targets.shape[1]))
+        self._rows = np.arange(len(gram)) if rows is None else rows
+        self._gram, self._cross, self._squares = gram, cross[self._rows], squares
+        self._groups = np.unique(groups, return_inverse=True)[1]
+        self._norms = row_norms(self._cross)
+        self.weights = np.zeros_like(self._cross)  # where the next fit starts
+        self._features, self._block = np.empty(0, np.intp), np.empty((0, 0))
 
     def levels(self, penalty: Penalty) -> np.ndarray:
         """Every feature's entry level at the last fit, or at W = 0 before the first."""
         return entry_levels(self._norms, self._groups, penalty)
 
-    def start_from(self, features: np.ndarray, weights: np.ndarray) -> None:
-        """Begin the next fit at these rows of W."""
-        self._work_on(features)
-        self._weights = weights[np.lexsort((features, self._groups[features]))]
-
     def solve(self, penalty: Penalty, tolerance: float = TOLERANCE) -> Fit:
-        levels = self.levels(penalty)
-        staying = self._features[self._weights.any(axis=1)]
+        features, levels = np.flatnonzero(self.weights.any(axis=1)), self.levels(penalty)
         while True:
-            self._work_on(self._with_nearest(staying, levels))
-            staying = self._features
-            loss, products = self._descend(penalty, tolerance)
-            if len(self._features) < len(self._groups):
-                self._norms = self._design.product_norms(self._residuals(self._weights))
-            self._norms[self._features] = row_norms(products)
+            features = np.concatenate([features, _nearest(features, self._norms, levels)])
+            features = np.arange(len(levels)) if len(features) > MOST * len(levels) else features
+            features = features[np.lexsort((features, self._groups[features]))]
+            self.weights[features] = self._descend(features, penalty, tolerance)
+            active = np.flatnonzero(self.weights.any(axis=1))
+            weights = self.weights[active]
+            products = self._cross - (self._gram[self._rows[active]].T @ weights)[self._rows]
+            self._norms = row_norms(products)
             levels = self.levels(penalty)
-            objective, gap = self._certificate(loss, products, levels, penalty)
-            if gap <= tolerance * objective:
-                active = self._weights.any(axis=1)
-                return Fit(self._features[active], self._weights[active], objective, gap)
+            loss = self._squares - np.vdot((self._cross + products)[active], weights)
+            cost = _cost(weights, self._groups[active], penalty)
+            gap = _gap(loss, cost, np.vdot(products[active], weights), levels)
+            if gap <= tolerance * (loss + cost):
+                return Fit(active, weights, float(loss + cost), gap)
 
-    def _with_nearest(self, features: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        """`features` and those nearest to entering, at most doubling their number."""
-        others = np.setdiff1d(np.flatnonzero(levels > NEAR), features, assume_unique=True)
-        nearest = others[np.lexsort((-self._norms[others], -levels[others]))]
-        wanted = np.concatenate([features, nearest[: max(MIN_GROWTH, len(features))]])
-        return np.arange(len(levels)) if len(wanted) > MOST * len(levels) else wanted
-
-    def _work_on(self, wanted: np.ndarray) -> None:
-        """Make `wanted` the working set, computing only the products that are new."""
-        new = np.setdiff1d(wanted, self._features, assume_unique=True)
-        if 0 < len(wanted) == len(self._features) and not len(new):
-            return
-        features = np.concatenate([self._features, new])
-        order = np.lexsort((features, self._groups[features]))
-        order = order[np.isin(features[order], wanted)]
-        rows = self._design.rows(new)
-        between = rows @ self._rows.T
-        cross = rows @ self._targets
-        gram = np.block([[self._gram, between.T], [between, rows @ rows.T]])
-        self._features = features[order]
-        self._gram = gram.take(order, axis=0).take(order, axis=1)
-        self._rows = np.concatenate([self._rows, rows])[order]
-        self._cross = np.concatenate([self._cross, cross])[order]
-        self._weights = np.concatenate([self._weights, np.zeros_like(cross)])[order]
-        _, starts, self._members = np.unique(
-            self._groups[self._features], return_index=True, return_inverse=True
+    def _descend(self, features: np.ndarray, penalty: Penalty, tolerance: float) -> np.ndarray:
+        """The weights on a working set, in which each group's features are side by side."""
+        if not np.array_equal(features, self._features):
+            rows = self._rows[features]
+            self._features, self._block = features, self._gram[rows].take(rows, axis=1)
+        gram, cross, weights = self._block, self._cross[features], self.weights[features]
+        _, starts, groups = np.unique(
+            self._groups[features], return_index=True, return_inverse=True
         )
-        self._bounds = np.append(starts, len(order))
+        bounds, iterates = np.append(starts, len(features)), np.empty((SWEEPS + 1, *cross.shape))
 
-    def _descend(self, penalty: Penalty, tolerance: float) -> tuple[float, np.ndarray]:
-        """Solve on the working set, and return the loss and XᵀR there."""
-        iterates = np.empty((SWEEPS + 1, *self._weights.shape))
+        def evaluate(weights: np.ndarray) -> tuple[np.ndarray, float, float]:
+            products = cross - gram @ weights
+            loss = self._squares - float(np.vdot(cross + products, weights))
+            return products, loss, _cost(weights, groups, penalty)
+
         for _ in range(MAX_ROUNDS):
-            iterates[0] = self._weights
+            iterates[0] = weights
             for iterate in iterates[1:]:
-                self._sweep(penalty)
-                iterate[:] = self._weights
-            loss, products = self._loss(self._weights)
-            levels = entry_levels(row_norms(products), self._members, penalty)
-            objective, gap = self._certificate(loss, products, levels, penalty)
-            if gap <= 0.9 * tolerance * objective:
-                return loss, products
+                sweep(gram, cross, weights, bounds, penalty.group, penalty.feature)
+                iterate[:] = weights
+            products, loss, cost = evaluate(weights)
+            levels = entry_levels(row_norms(products), groups, penalty)
+            gap = _gap(loss, cost, np.vdot(products, weights), levels)
+            if gap <= 0.9 * tolerance * (loss + cost):
+                return weights
             guess = _extrapolate(iterates)
-            if self._loss(guess)[0] + self._cost(guess, penalty) < objective:
-                self._weights = guess
+            if sum(evaluate(guess)[1:]) < loss + cost:
+                weights = guess
         raise ArithmeticError(f"G-SMuRFS did not converge at {penalty}: the gap is {gap:g}")
 
-    def _sweep(self, penalty: Penalty) -> None:
-        cross = self._cross
-        if self._incomplete:  # Filling the gaps with the current fit majorises the loss.
-            cross = cross + self._rows @ (self._missing * (self._rows.T @ self._weights))
-        sweep(self._gram, cross, self._weights, self._bounds, penalty.group, penalty.feature)
 
-    def _residuals(self, weights: np.ndarray) -> np.ndarray:
-        residuals = self._targets - self._rows.T @ weights
-        residuals[self._missing] = 0
-        return residuals
+def solve(
+    design: Predictors,
+    targets: np.ndarray,
+    groups: np.ndarray,
+    penalty: Penalty,
+    start: Fit,
+    gradient: Gradient,
+    tolerance: float = TOLERANCE,
+) -> Fit:
+    """Fit `targets`, samples by tasks, leaving their NaN out of the loss.
 
-    def _loss(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
-        if self._incomplete:
-            residuals = self._residuals(weights)
-            return float(np.vdot(residuals, residuals)), self._rows @ residuals
-        products = self._cross - self._gram @ weights
-        return self._squares - float(np.vdot(self._cross + products, weights)), products
+    Filling those entries with the current fit gives a complete problem that majorises the loss,
+    and each round solves that on the working set. The nearer `gradient` is to the fit, the fewer
+    features are read.
+    """
+    features, weights, gram = start.features, start.weights, np.empty((0, 0))
+    iterates: list[np.ndarray] = []
 
-    def _cost(self, weights: np.ndarray, penalty: Penalty) -> float:
-        norms = row_norms(weights)
-        group_norms = np.sqrt(np.bincount(self._members, norms**2))
-        return float(penalty.group * group_norms.sum() + penalty.feature * norms.sum())
+    def evaluate(weights: np.ndarray) -> tuple[np.ndarray, float, float]:
+        residuals = residuals_of(design, targets, features, weights)
+        loss = float(np.vdot(residuals, residuals))
+        return residuals, loss, _cost(weights, groups[features], penalty)
 
-    def _certificate(
-        self, loss: float, products: np.ndarray, levels: np.ndarray, penalty: Penalty
-    ) -> tuple[float, float]:
-        """The objective, and its gap to the dual at sR, with s small enough to be feasible."""
-        shrink = 1 / levels.max(initial=1.0)
-        cost = self._cost(self._weights, penalty)
-        gap = (1 - shrink) ** 2 * loss + cost - 2 * shrink * np.vdot(products, self._weights)
-        return loss + cost, float(gap)
+    for turn in range(MAX_ROUNDS):
+        residuals, loss, cost = evaluate(weights)
+        products = design.subset(features).products(residuals)
+        aligned, enough = np.vdot(products, weights), tolerance * (loss + cost)
+        gap = _gap(
+            loss, cost, aligned, entry_levels(row_norms(products), groups[features], penalty)
+        )
+        if gap <= enough or not turn:
+            norms = gradient.bounds(design, residuals, groups, penalty)
+            norms[features] = row_norms(products)
+            levels = entry_levels(norms, groups, penalty)
+            if (gap := _gap(loss, cost, aligned, levels)) <= enough:
+                active = weights.any(axis=1)
+                return Fit(features[active], weights[active], loss + cost, gap)
+            new = _nearest(features, norms, np.where(levels > 1, levels, 0))
+            features, iterates = np.concatenate([features, new]), []
+            products = np.vstack([products, design.subset(new).products(residuals)])
+            weights = np.pad(weights, ((0, len(new)), (0, 0)))
+            rows = design.subset(features).gram(len(gram))
+            gram = np.vstack([np.hstack([gram, rows[:, : len(gram)].T]), rows])
+        elif len(iterates) > SWEEPS:
+            guess, iterates = _extrapolate(np.array(iterates)), []
+            if sum(evaluate(guess)[1:]) < loss + cost:
+                weights = guess
+                continue
+        cross = products + gram @ weights
+        solver = GramSolver(
+            gram, cross, loss + np.vdot(cross + products, weights), groups[features]
+        )
+        solver.weights[:] = weights
+        solver.solve(penalty, max(tolerance / 4, 1e-3 * gap / (loss + cost)))
+        iterates.append(weights := solver.weights)
+    raise ArithmeticError(f"G-SMuRFS did not converge at {penalty}: the gap is {gap:g}")
+
+
+def _nearest(features: np.ndarray, norms: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """The other features that are nearest to entering: at most as many again as `features`."""
+    others = np.setdiff1d(np.flatnonzero(levels > NEAR), features, assume_unique=True)
+    return others[np.lexsort((-norms[others], -levels[others]))][: max(MIN_GROWTH, len(features))]
+
+
+def _cost(weights: np.ndarray, groups: np.ndarray, penalty: Penalty) -> float:
+    norms = row_norms(weights)
+    group_norms = np.sqrt(np.bincount(groups, norms**2))
+    return float(penalty.group * group_norms.sum() + penalty.feature * norms.sum())
+
+
+def _gap(loss: float, cost: float, aligned: float, levels: np.ndarray) -> float:
+    """The gap to the dual at sR, with s small enough to be feasible. `aligned` is ⟨XᵀR, W⟩."""
+    shrink = 1 / levels.max(initial=1.0)
+    return float((1 - shrink) ** 2 * loss + cost - 2 * shrink * aligned)
 
 
 def _extrapolate(iterates: np.ndarray) -> np.ndarray:

@@ -1,11 +1,14 @@
-"""Support vector regression for many tasks on one kernel (Gram) matrix.
+"""Support vector regression for many tasks, on one kernel matrix or on explicit features.
 
-Each task solves the dual of ε-insensitive regression with an intercept,
+On a kernel matrix, each task solves the dual of ε-insensitive regression with an intercept,
 
     min_β  ½ βᵀKβ − yᵀβ + ε‖β‖₁   subject to   Σβ = 0 and |βᵢ| ≤ C,
 
 by sequential minimal optimisation, with LIBSVM's second-order choice of pairs and its stopping
 rule. The prediction is Kβ + b. Samples whose target is NaN keep β = 0.
+
+On features, it solves the primal, ½‖w‖² + C Σ max(|yᵢ − xᵢᵀw − b| − ε, 0), by the alternating
+direction method of multipliers (ADMM), in time linear in the samples.
 """
 
 from dataclasses import dataclass
@@ -16,6 +19,8 @@ from genopath.jit import kernel
 
 TOLERANCE = 1e-3  # on the worst violation of optimality, in the targets' units
 MAX_STEPS_PER_SAMPLE = 100_000
+PRIMAL_TOLERANCE = 1e-3  # on the root mean square by which a step moves the fitted values
+MAX_PRIMAL_STEPS = 10_000
 _BARRED = 1e30  # the slope of a move that a bound forbids
 _INDEX_BITS = 2**20 - 1  # the last bits of a score, given up to hold its index
 _FLAT = 1e-12  # stands in for curvature where the kernel is not positive definite
@@ -49,6 +54,54 @@ def fit_svr(
         for dual, gradient, cost, seen in zip(duals, gradients, costs, observed, strict=True)
     ]
     return Machines(duals, np.array(intercepts))
+
+
+def fit_primal_svr(
+    features: np.ndarray,
+    targets: np.ndarray,
+    costs: np.ndarray,
+    epsilon: float,
+    tolerance: float = PRIMAL_TOLERANCE,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weights (features by tasks) and intercepts, for targets of about unit variance.
+
+    With ADMM's own penalty set to C, each step is a ridge regression at 1 / C, so all steps and
+    tasks share one eigendecomposition. Products are in the precision of `features`.
+    """
+    dtype, means = features.dtype, features.mean(axis=0, dtype=float)
+    x, y = features - means.astype(dtype), np.ascontiguousarray(targets, dtype)
+    values, vectors = np.linalg.eigh((x.T @ x).astype(float))
+    values = np.maximum(values, 0)[:, None]
+    # A task's steps shrink with its share of the samples, so its tolerance does too.
+    limits = tolerance * np.maximum((~np.isnan(y)).mean(axis=0), 1 / len(y))
+    rotated, levels = np.zeros((len(values), len(costs))), np.zeros(len(costs))
+    duals, working, calm = np.zeros_like(y), np.nan_to_num(y), 0
+    for _ in range(MAX_PRIMAL_STEPS):
+        last, last_levels = rotated, levels
+        rotated = vectors.T @ (x.T @ working) / (values + 1 / costs)
+        weights, levels = vectors @ rotated, working.mean(axis=0, dtype=float)
+        moves = (values * (rotated - last) ** 2).sum(axis=0) / len(y) + (levels - last_levels) ** 2
+        calm = calm + 1 if (moves <= limits**2).all() else 0
+        if calm == 3:  # ADMM spirals in, so one short step proves little.
+            return weights, levels - means @ weights
+        working = x @ weights.astype(dtype)
+        _reflect(working, levels.astype(dtype), y, duals, dtype.type(epsilon))
+    raise ArithmeticError("support vector regression did not converge")
+
+
+@kernel
+def _reflect(
+    fitted: np.ndarray, levels: np.ndarray, targets: np.ndarray, duals: np.ndarray, epsilon: float
+) -> None:
+    """Update the duals, as shares of C, and turn `fitted` into the next step's targets."""
+    zero, one = np.float32(0), np.float32(1)
+    for i in range(len(fitted)):
+        for task in range(len(levels)):
+            point = fitted[i, task] + levels[task] - duals[i, task]
+            residual = targets[i, task] - point
+            dual = min(max(residual - min(max(residual, -epsilon), epsilon), -one), one)
+            dual = dual if residual == residual else zero
+            duals[i, task], fitted[i, task] = dual, point + dual + dual
 
 
 @kernel
