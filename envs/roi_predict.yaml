@@ -11,5 +11,4 @@ dependencies:
       - numpy==2.4.6
       - pandas==3.1.2
       - pyarrow==27.0.0
-      - scikit-learn==1.9.1
       - scipy==1.17.1

@@ -139,8 +139,8 @@ def _scan(data: RoiData, group: list[Copies]) -> Iterator[tuple[np.ndarray, np.n
     for _, members in groupby(group, lambda copies: id(copies.covariates)):
         alike = list(members)
         rows, basis = alike[0].rows, NullModel(alike[0].covariates).basis
-        vectors = [basis, *(copies.values.reshape(-1, len(rows)) for copies in alike)]
-        batches.append((rows, len(basis), np.vstack(vectors, dtype=np.float32)))
+        parts = [basis, *(copies.values.reshape(-1, len(rows)) for copies in alike)]
+        batches.append((rows, len(basis), np.vstack(parts, dtype=np.float32)))
     for block in slices(len(data.genotypes), BLOCK):
         snps, parts = np.arange(*block.indices(len(data.genotypes))), []
         for rows, terms, vectors in batches:

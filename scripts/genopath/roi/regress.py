@@ -73,7 +73,7 @@ def fit_on_landmarks(
             mapping(features), targets[:, rois], costs[rois], EPSILON
         )
         for roi, own, level in zip(rois, (mapping.transform @ weights).T, intercepts, strict=True):
-            fitted[roi] = KernelRegression(name, costs[roi], float(level), own)
+            fitted[int(roi)] = KernelRegression(name, costs[roi], float(level), own)
     support = landmarks[:0] if set(kernels) == {LINEAR} else landmarks
     return RoiRegressions(support, [fitted[roi] for roi in range(len(costs))])
 

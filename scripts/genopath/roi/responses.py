@@ -44,7 +44,7 @@ def responses(data: RoiData, split: Split, nulls: int, seed: int) -> list[list[R
         if data.is_large:
             observed = Copies(rows, model.covariates, _calibrated(data, rows, model, tasks))
             noise = rng.standard_normal((nulls, len(tasks), len(few)), np.float32)
-            noise[:] = among_few.adjusted(noise) * tasks.any(axis=1)[:, None]
+            noise[:] = among_few.adjusted(noise) * tasks.any(axis=1, keepdims=True)
             return Response(name, observed, Copies(few, among_few.covariates, noise))
         values = _with_permutations(tasks, model, nulls, rng)
         values /= np.sqrt(_mean_chi2(data, rows, model, values[1:]))[:, None]
