@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genopath import mapped
 from genopath.data.store import Store
 from genopath.errors import UserError
 from genopath.files import atomic, save_json
@@ -35,12 +36,12 @@ def write_study(store: Store, network: dict[str, Any], out: Path) -> Study:
         f"{PHENOTYPE}/values": _scaled_phenotypes(store, covariates),
     }
     for name, layer in store.layers.items():
-        values = scaled(layer.values, covariates)
-        arrays[f"{name}/measured"] = ~np.isnan(values).all(axis=0)
-        arrays[f"{name}/values"] = np.nan_to_num(values, copy=False)
-        arrays[f"{name}/proxies"] = found.proxies(values, arrays[f"{name}/measured"])
+        measured = ~np.isnan(layer.values[0])
+        values = _scaled_layer(layer.values, np.flatnonzero(measured), covariates)
+        arrays[f"{name}/measured"], arrays[f"{name}/values"] = measured, values
+        arrays[f"{name}/proxies"] = found.proxies(values, measured)
         if calibrated and store.layer_genes(name)["start"].notna().any():
-            rows = np.flatnonzero(arrays[f"{name}/measured"] & found.genotyped)
+            rows = np.flatnonzero(measured & found.genotyped)
             arrays[f"{name}/factors"] = _factors(values, found.covariates, rows)
     summary = {
         "calibrated": calibrated,
@@ -55,6 +56,14 @@ def write_study(store: Store, network: dict[str, Any], out: Path) -> Study:
             (folder / name).parent.mkdir(exist_ok=True)
             np.save(folder / f"{name}.npy", array)
     return Study(store, out)
+
+
+def _scaled_layer(genes: np.ndarray, rows: np.ndarray, covariates: np.ndarray | None) -> np.ndarray:
+    """Scaled in the samples `rows` that have the layer, and zero in the others."""
+    values = np.zeros(genes.shape, np.float32)
+    for some, block in mapped.blocks(genes, columns=rows):
+        values[some, rows] = scaled(block, None if covariates is None else covariates[:, rows])
+    return values
 
 
 def _scaled_phenotypes(store: Store, covariates: np.ndarray | None) -> np.ndarray:
