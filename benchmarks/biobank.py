@@ -34,10 +34,8 @@ def run(folder: Path, results: Path, cores: int) -> None:
     shutil.rmtree(results, ignore_errors=True)
     seconds = scale.run(folder / CONFIG, "--cores", str(cores), "--config", f"results={results}")
     print(f"{cores} cores: {seconds:.0f} s, and {scale.megabytes(results):.0f} MB on disk")
-    jobs = scale.used(results)
-    totals = jobs.groupby(["step", "link"])["seconds"].agg(jobs="size", all_seconds="sum")
-    table = scale.beside_requests(jobs, Plan.of(configs.load(folder / CONFIG)))
-    scale.show(table.join(totals, on=["step", "link"]))
+    plan = Plan.of(configs.load(folder / CONFIG))
+    scale.show(scale.beside_requests(scale.used(results), plan))
 
 
 class Planted:

@@ -1,15 +1,20 @@
 """The whole workflow at full size, as data grow, and with many jobs.
 
-    python -m benchmarks.scale paper    540 × 511,997 × 40,638, and one shard of `scope: all`
-    python -m benchmarks.scale growth   ten times the samples, and ten times the SNPs
-    python -m benchmarks.scale dry-run  10,000 jobs, against a trivial workflow of as many
+    python -m benchmarks.scale paper      540 × 511,997 × 40,638, and one shard of `scope: all`
+    python -m benchmarks.scale growth     ten times the samples, and ten times the SNPs
+    python -m benchmarks.scale dry-run    10,000 jobs, against a trivial workflow of as many
+    python -m benchmarks.scale requests   the example's jobs, or --config's, beside their requests
+    python -m benchmarks.scale compiling  the example's jobs, when each compiles all its kernels
 
 Cohorts are simulated once, into results/benchmarks/scale. Every run starts with no results and
-with Numba's cache filled. A job's time and peak memory are those at the end of its log.
+with Numba's cache filled. A job's time and peak memory are those at the end of its log. `memory` is
+its request over that peak and Snakemake's own in a Slurm job, and `estimate` is `check`'s CPU time
+over the measured.
 """
 
 import argparse
 import math
+import os
 import re
 import shutil
 import subprocess
@@ -29,11 +34,15 @@ from genopath.simulate.cohort import write_cohort
 from genopath.simulate.design import Design
 from genopath.simulate.genotypes import MadeUpGenotypes
 from genopath.workflow import estimate
+from genopath.workflow.costs import SNAKEMAKE_MB
 from genopath.workflow.plan import Plan
 from genopath.workflow.rules import Steps
 
 FOLDER = WORKFLOW / "results/benchmarks/scale"
 GENOPATH = [sys.executable, "-m", "genopath"]
+EXAMPLE = WORKFLOW / "config/config.yaml"
+# No rule names an environment module, so this only has each job start its own Python, as on Slurm.
+UNFORKED = ("--sdm", "env-modules")
 TRIVIAL = """
 rule all:
     input: expand("out/{{i}}", i=range({jobs} - 1))
@@ -91,7 +100,7 @@ def project_every_gene(config: Path, genes: int, shard_genes: int) -> None:
     share = len(targets) / shards
     disk = (megabytes(kept) - before) / share
     print(f"scope: all, from {len(targets)} of {shards} shards on one core each:")
-    print(f"{jobs['seconds'].sum() / share / 3600:.1f} core-hours and {disk:.0f} MB more")
+    print(f"{jobs['cpu_s'].sum() / share / 3600:.1f} core-hours and {disk:.0f} MB more")
     show(beside_requests(jobs, plan))
 
 
@@ -108,8 +117,8 @@ def growth(args: argparse.Namespace) -> None:
         config = cohort.config()
         run(config, "--cores", "1", "--config", "network={subsamples: 20}")
         jobs = used(config.parent / "results")
-        tables[name] = jobs.groupby("step", sort=False).agg({"seconds": "sum", "peak_mb": "max"})
-        tables[name].loc["all"] = jobs["seconds"].sum(), jobs["peak_mb"].max()
+        tables[name] = jobs.groupby("step", sort=False).agg({"cpu_s": "sum", "peak_mb": "max"})
+        tables[name].loc["all"] = jobs["cpu_s"].sum(), jobs["peak_mb"].max()
     print(f"Base {base}, 20 subsamples, one core")
     show(pd.concat(tables, axis=1).reset_index())
     print("As multiples of the base")
@@ -136,6 +145,27 @@ def dry_run(args: argparse.Namespace) -> None:
     print(f"{jobs:,} jobs: {best:.1f} s, trivial {best_trivial:.1f} s, {best / best_trivial:.2f}x")
 
 
+def requests(args: argparse.Namespace) -> None:
+    fill_cache()
+    show(beside_requests(unforked(args.config, args.cores), Plan.of(configs.load(args.config))))
+
+
+def compiling(args: argparse.Namespace) -> None:
+    with tempfile.TemporaryDirectory(dir=FOLDER) as cache:
+        Path(cache, "numba").touch()  # No kernel can be kept.
+        jobs = unforked(EXAMPLE, args.cores, GENOPATH_CACHE=cache)
+    table = beside_requests(jobs, Plan.of(configs.load(EXAMPLE)))
+    show(table.drop(columns=["estimate", "expected_mb"]))
+
+
+def unforked(config: Path, cores: int, **env: str) -> pd.DataFrame:
+    """What each job of a run used, when it started as a cluster's job does."""
+    with tempfile.TemporaryDirectory(dir=FOLDER) as results:
+        options = *UNFORKED, "--cores", str(cores), "--config", f"results={results}"
+        execute([*GENOPATH, "run", config.absolute(), *options], **env)
+        return used(Path(results)).query("step != 'example'")
+
+
 @cache
 def fill_cache() -> None:
     """Compile every kernel, by a run of the example."""
@@ -154,38 +184,44 @@ def timed(command: list) -> float:
     return timing.seconds(lambda: execute(command))
 
 
-def execute(command: list) -> str:
-    done = subprocess.run(
-        command, cwd=FOLDER, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
+def execute(command: list, **env: str) -> str:
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    done = subprocess.run(command, cwd=FOLDER, env=os.environ | env, text=True, **streams)
     if done.returncode:
         sys.exit(done.stdout[-5000:])
     return done.stdout
 
 
 def used(results: Path) -> pd.DataFrame:
+    """A row for each job that has ended."""
     rows = []
     for log in sorted((results / "logs").rglob("*.log"), key=lambda log: log.stat().st_mtime):
         step, *rest = log.relative_to(results / "logs").with_suffix("").parts
-        seconds, peak = re.findall(r"Done in (\S+) s, with (\d+) MB", log.read_text())[-1]
-        rows.append((step, rest[0] if len(rest) >= 2 else "", float(seconds), int(peak)))
-    return pd.DataFrame(rows, columns=["step", "link", "seconds", "peak_mb"])
+        if done := re.search(r"Done in (\S+) s, with (\d+) MB and (\S+) s", log.read_text()):
+            rows.append((step, rest[0] if len(rest) >= 2 else "", *map(float, done.groups())))
+    return pd.DataFrame(rows, columns=["step", "link", "seconds", "peak_mb", "cpu_s"])
 
 
 def beside_requests(jobs: pd.DataFrame, plan: Plan) -> pd.DataFrame:
-    """Each kind of job's worst use, with what the workflow expected and asked Slurm for."""
-    table = jobs.groupby(["step", "link"], sort=False).max()
-    costs = [plan.steps[f"{step}/{link}".rstrip("/")].cost for step, link in table.index]
-    return table.assign(
-        threads=[
-            cost.threads if step in ("tune", "fit") else 1
-            for (step, _), cost in zip(table.index, costs, strict=True)
-        ],
+    """What each kind of job used, beside what was expected and requested, and then all jobs."""
+    costs = [plan.steps[name.rstrip("/")].cost for name in jobs["step"] + "/" + jobs["link"]]
+    jobs = jobs.assign(
         expected_s=[cost.core_seconds for cost in costs],
         requested_s=[60 * cost.runtime() for cost in costs],
         expected_mb=[cost.peak_mb for cost in costs],
         requested_mb=[cost.mem_mb() for cost in costs],
-    ).reset_index()
+    )
+    grouped = pd.concat([jobs, jobs.assign(step="all", link="")]).groupby(
+        ["step", "link"], sort=False
+    )
+    cpu_s, largest = grouped["cpu_s"].sum(), grouped.max()
+    columns = {"jobs": grouped.size(), "cpu_s": cpu_s}
+    columns["estimate"] = (grouped["expected_s"].sum() / cpu_s).round(2)
+    columns["longest_s"] = largest["seconds"]
+    columns |= largest[["requested_s", "peak_mb", "expected_mb", "requested_mb"]].round()
+    columns["memory"] = (largest["requested_mb"] / (largest["peak_mb"] + SNAKEMAKE_MB)).round(2)
+    table = pd.DataFrame(columns).reset_index()
+    return table.assign(memory=table["memory"].mask(table["step"] == "all"))
 
 
 def megabytes(folder: Path) -> float:
@@ -194,7 +230,7 @@ def megabytes(folder: Path) -> float:
 
 def show(table: pd.DataFrame) -> None:
     print(
-        table.to_string(index=False, na_rep="", float_format="{:.4g}".format),
+        table.to_string(index=False, na_rep="", float_format="{:.5g}".format),
         end="\n\n",
         flush=True,
     )
@@ -202,11 +238,13 @@ def show(table: pd.DataFrame) -> None:
 
 def main() -> None:
     parts = {"paper": paper, "growth": growth, "dry-run": dry_run}
+    parts |= {"requests": requests, "compiling": compiling}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("parts", nargs="+", choices=parts)
-    parser.add_argument("--cores", type=int, default=2, help="for the paper-sized run")
+    parser.add_argument("--cores", type=int, default=2, help="for whole runs")
+    parser.add_argument("--config", type=Path, default=EXAMPLE, help="for `requests`")
     parser.add_argument("--shard-genes", type=int, default=64, help="0 leaves out `scope: all`")
     parser.add_argument("--repeats", type=int, default=2, help="of each dry run; the best counts")
     parser.add_argument("--shrink", type=int, default=1, help="divide SNPs and genes, for a trial")

@@ -1,103 +1,115 @@
-"""Whole runs through each way in, on the example, a larger cohort, and HLC with simulated genes.
+"""Every feature's time through the command, the workflow and the library: about four minutes.
 
-    python -m benchmarks.whole_runs
+    python -m benchmarks.whole_runs [commands] [workflow] [library]
 
-Every run starts with no results and with Numba's cache filled.
+The cohort is simulated, with other sizes and another seed than the example's. Every run has two
+cores, and starts with Numba's cache filled.
 """
 
 import argparse
 import shutil
 import sys
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import yaml
 
-from benchmarks.hlc import hlc_bed
-from benchmarks.scale import FOLDER, GENOPATH, execute, run, show, timed, used
-from benchmarks.solver import Trial, peers_python
-from benchmarks.solver_cases import CASES
-from genopath.config import load
+import genopath
+from benchmarks import timing
+from benchmarks.scale import FOLDER, GENOPATH, execute, fill_cache, run, timed
 from genopath.locations import WORKFLOW
-from genopath.workflow.plan import Plan
-from genopath.workflow.rules import Steps
+
+COHORT = "--seed 7 --samples 500 --snps 5000 --chromosomes 10 --genes 300 --rois 6"
+
+Times = Iterator[tuple[str, float]]
 
 
-def simulated(name: str, *options: object, **settings: object) -> Path:
+def simulated(name: str, options: str = "", **settings: object) -> Path:
     """The config of a simulated cohort with `settings`, which has no results yet."""
     folder = FOLDER / name
     if not (folder / "cohort.yaml").exists():
-        execute([*GENOPATH, "simulate", folder, *map(str, options)])
+        execute([*GENOPATH, "simulate", folder, *COHORT.split(), *options.split()])
     config = yaml.safe_load((folder / "cohort.yaml").read_text()) | settings
     (folder / "run.yaml").write_text(yaml.safe_dump(config))
     shutil.rmtree(folder / "results", ignore_errors=True)
     return folder / "run.yaml"
 
 
-def on_hlc(genes: int, **settings: object) -> Path:
-    options = "--genotypes", hlc_bed().resolve(), "--genes", genes, "--rois", 0
-    return simulated(f"hlc-{genes}", *options, **settings)
+def commands() -> Times:
+    folder = FOLDER / "commands"
+    shutil.rmtree(folder, ignore_errors=True)
+    config, model = folder / "cohort.yaml", folder / "results/roi/model.json"
+    for name, arguments in {
+        "--help": [],
+        "init": [folder / "blank.yaml"],
+        "simulate": [folder, *COHORT.split()],
+        "check": [config],
+        "run: a dry run": [config, "-n"],
+        "run: both analyses": [config, "--cores", "2"],
+        "run: nothing to do": [config, "--cores", "2"],
+        "run: another fdr": [config, "--cores", "2", "--config", "network={fdr: 0.05}"],
+        "predict": [model, folder / "genotypes.bed", "--out", folder / "predicted.tsv"],
+    }.items():
+        yield f"genopath {name}", timed([*GENOPATH, name.partition(":")[0], *arguments])
 
 
-def ways_in(name: str, *options: object) -> dict[str, float]:
-    """Both analyses, by each command. Runs have two cores."""
-    config, snakemake = simulated(name, *options), [sys.executable, "-m", "snakemake"]
-    rows = {"genopath --help": timed([*GENOPATH, "--help"])}
-    rows["genopath check"] = timed([*GENOPATH, "check", config])
-    rows["genopath run -n"] = timed([*GENOPATH, "run", config, "-n"])
-    rows["genopath run"] = run(config, "--cores", "2")
-    given = "-s", WORKFLOW / "Snakefile", "--configfile", simulated(name), "--cores", "2"
-    rows["snakemake"] = timed([*snakemake, *given])
-    files = config.parent / "results/roi/model.json", config.parent / "genotypes.bed"
-    out = config.parent / "results/predicted.tsv"
-    rows["genopath predict"] = timed([*GENOPATH, "predict", *files, "--out", out])
-    show(used(config.parent / "results").groupby("step", sort=False)["seconds"].sum().reset_index())
-    return rows
+def workflow() -> Times:
+    def network(name: str, options: str = "", **settings: object) -> float:
+        return run(simulated(name, options, rois=None, **settings), "--cores", "2")
+
+    shutil.rmtree(FOLDER / "example", ignore_errors=True)
+    snakemake = [sys.executable, "-m", "snakemake", "-s", WORKFLOW / "Snakefile", "--cores", "2"]
+    yield "The example", timed([*snakemake, "--config", f"results={FOLDER / 'example'}"])
+    yield "preset: paper", network("plain", network={"preset": "paper"})
+    yield "scope: all", network("plain", network={"scope": "all"})
+    scan = shutil.copy(FOLDER / "plain/results/scans/trait.tsv.gz", FOLDER / "plain")
+    yield "gwas", network("plain", phenotypes=None, gwas=[{"name": "trait", "file": scan}])
+    yield "penalty: group_lasso", network("plain", network={"penalty": "group_lasso"})
+    yield "Two layers", network("layers", "--layers 2")
 
 
-def commands() -> None:
-    large = "--samples", 800, "--snps", 60_000, "--chromosomes", 22, "--genes", 5000, "--rois", 8
-    columns = {"The example": ways_in("example"), "800 × 60,000": ways_in("large", *large)}
-    show(pd.DataFrame(columns).reset_index(names="Seconds"))
+def library() -> Times:
+    """Each time includes what the call is the first to import."""
+    config, made = simulated("plain"), {}
+    rng = np.random.default_rng(7)
+    x = rng.binomial(2, 0.3, (500, 2000))
+    y = x[:, :5] @ rng.normal(size=(5, 6)) + rng.normal(size=(500, 6))
 
+    def cohort() -> None:
+        made["cohort"] = genopath.Cohort.from_config(config)
+        made["cohort"].describe()
 
-def default() -> None:
-    """The paper preset fits one gene in sixteen, which is a floor for its time on all."""
-    config = on_hlc(2000)
-    print(f"HLC, 2,000 genes: genopath check takes {timed([*GENOPATH, 'check', config]):.1f} s")
-    seconds = run(config, "--cores", "1")
-    jobs = used(config.parent / "results")
-    print(f"Default, one core: {seconds:.0f} s")
-    show(jobs)
-    show(pd.read_csv(config.parent / "results/paths.tsv", sep="\t").iloc[:10, :10])
-    show(pd.read_csv(config.parent / "truth_paths.tsv", sep="\t"))
-    config = on_hlc(2000, network={"preset": "paper", "scope": "all"}, fanout={"gene_shards": 16})
-    scores = Steps(Plan.of(load(config)), Path(), conda=False).shards("score", ["score/eqtl"])
-    run(config, scores[0], "--cores", "1")
-    shard = used(config.parent / "results").query("link == 'eqtl'")
-    print(f"Paper preset, 125 of the genes: {shard['seconds'].sum():.0f} s")
-    show(shard)
+    def fit(estimator: str, targets: np.ndarray) -> None:
+        getattr(genopath, estimator)().fit(x, targets)
 
-
-def against_celer() -> None:
-    """celer's time is its median per fit, times the number of SNP → gene fits."""
-    network = {"preset": "paper", "scope": "all", "alpha": 0.27}
-    config = on_hlc(1024, network=network, phenotype_columns=["trait"])
-    seconds = run(config, "--cores", "1")
-    each = np.median(Trial(CASES["one"]).peers(peers_python())["celer"][0])
-    ratio = each * 1024 * 100 / seconds
-    print(f"HLC, 1,024 genes, one core: {seconds:.0f} s; celer {each:.3f} s a fit; {ratio:.0f}x")
-    show(used(config.parent / "results"))
+    for name, work in {
+        "Cohort": cohort,
+        "scan": lambda: genopath.scan(made["cohort"]),
+        "find_paths": lambda: made.update(network=genopath.find_paths(made["cohort"], threads=2)),
+        "Network.write": lambda: made["network"].write(config.parent / "results"),
+        "read_results": lambda: genopath.read_results(config.parent / "results"),
+        "StabilitySelection, 500 × 2,000": partial(fit, "StabilitySelection", y[:, 0]),
+        "GSMuRFS, 6 targets": partial(fit, "GSMuRFS", y),
+        "ThreeStageRegressor": partial(fit, "ThreeStageRegressor", y),
+    }.items():
+        yield name, timing.seconds(work)
 
 
 def main() -> None:
-    parts = {"commands": commands, "default": default, "against-celer": against_celer}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parts = {"commands": commands, "workflow": workflow, "library": library}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", choices=[*parts, []], help="default: all")
+    chosen = parser.parse_args().parts or parts
     FOLDER.mkdir(parents=True, exist_ok=True)
-    for part in parser.parse_args().parts:
-        parts[part]()
+    fill_cache()
+    print(f"Cohort: {COHORT}\n\n| Through | Feature | Seconds |\n|---|---|---|")
+    for part in chosen:
+        for name, seconds in parts[part]():
+            print(f"| {part} | {name} | {seconds:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

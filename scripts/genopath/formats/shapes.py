@@ -22,6 +22,13 @@ def shape(path: Path) -> tuple[int, int]:
     return 0, 0
 
 
+def first_rows(path: Path) -> list[list[str]]:
+    """The cells of a text table's first rows. There are none for any other file."""
+    with suppress(OSError, zlib.error):
+        return list(map(_cells, _lines(path)[0]))
+    return []
+
+
 def _bed(path: Path) -> tuple[int, int]:
     if not path.with_suffix(".fam").exists():  # Expression comes in BED files too.
         return _text(path)
@@ -61,14 +68,24 @@ def _control(path: Path) -> tuple[int, int]:
 
 
 def _text(path: Path) -> tuple[int, int]:
-    start, total = _start(path)
-    lines = [line for line in start.splitlines()[:-1] if line and not line.startswith((b"#", b"!"))]
-    if not lines or b"\0" in start:
+    lines, total = _lines(path)
+    if not lines:
         side = int((total / _BYTES_PER_CELL) ** 0.5)
         return side, side
-    line = lines[len(lines) // 2]
-    fields = line.count(b"\t") + 1 if b"\t" in line else len(re.split(rb"[,; ]+", line))
+    fields = len(_cells(lines[len(lines) // 2]))
     return total * len(lines) // sum(len(line) + 1 for line in lines), max(fields - 1, 1)
+
+
+def _lines(path: Path) -> tuple[list[bytes], int]:
+    """The first lines of a text table, and an estimate of the number of all its bytes."""
+    start, total = _start(path)
+    lines = [] if b"\0" in start else start.splitlines()[:-1]
+    return [line for line in lines if line and not line.startswith((b"#", b"!"))], total
+
+
+def _cells(line: bytes) -> list[str]:
+    text = line.decode(errors="replace").replace('"', "")
+    return text.split("\t") if "\t" in text else re.split(r" *[,;] *| +", text)
 
 
 def _start(path: Path) -> tuple[bytes, int]:

@@ -4,30 +4,24 @@ import math
 from dataclasses import dataclass
 
 MOST_THREADS = 4
+SNAKEMAKE_MB = 370  # Under Slurm, two Snakemake processes and `srun` live within each job.
 
-# Any job may be the first on its kind of node, and then compiles the kernels that it calls.
-COMPILE_SECONDS = 90
-COMPILE_MB = 450
-
-_START_SECONDS = 2
-_START_MB = 350  # Python and its libraries
-_SNAKEMAKE_MB = 300  # On a cluster, two Snakemake processes live within each job.
+_START_SECONDS = 1  # Python and its libraries
+_MEMORY_MARGIN, _TIME_MARGIN = 1.5, 4
+_FEWEST_MINUTES = 10  # It covers compiling, and a slow start on a shared file system.
 
 
 @dataclass(frozen=True)
 class Cost:
-    """One job's time on one core, and its peak memory, beyond starting up."""
+    """What one job uses."""
 
-    seconds: float = 0
-    megabytes: float = 0
+    seconds: float  # of one core, after starting
+    peak_mb: float
+    compiling_mb: float = 0  # more, if it is the first on its kind of node to call its kernels
 
     @property
     def core_seconds(self) -> float:
         return _START_SECONDS + self.seconds
-
-    @property
-    def peak_mb(self) -> float:
-        return _START_MB + self.megabytes
 
     @property
     def is_short(self) -> bool:
@@ -43,10 +37,11 @@ class Cost:
         return min(MOST_THREADS, 1 + int(self.seconds // 20))
 
     def mem_mb(self, attempt: int = 1) -> int:
-        """The request: a third to spare, and twice as much on each retry."""
-        megabytes = _SNAKEMAKE_MB + COMPILE_MB + 1.33 * self.peak_mb
-        return 100 * math.ceil(megabytes / 100) * 2 ** (attempt - 1)
+        """The request, which doubles on each retry."""
+        megabytes = _MEMORY_MARGIN * (SNAKEMAKE_MB + self.peak_mb + self.compiling_mb)
+        return 50 * math.ceil(megabytes / 50) * 2 ** (attempt - 1)
 
     def runtime(self, attempt: int = 1) -> int:
-        """The request in minutes. Processors and data differ, so it allows five times the cost."""
-        return (5 + math.ceil(5 * (COMPILE_SECONDS + self.core_seconds) / 60)) * 3 ** (attempt - 1)
+        """The request in minutes, which triples on each retry."""
+        minutes = max(math.ceil(_TIME_MARGIN * self.core_seconds / 60), _FEWEST_MINUTES)
+        return minutes * 3 ** (attempt - 1)

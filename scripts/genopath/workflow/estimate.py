@@ -25,4 +25,4 @@ def describe(config: Config) -> str:
 def disk_bytes(config: Config, sizes: Sizes) -> float:
     stores = len(analyses(config)) * (sizes.samples + 60) * sizes.snps
     fits = sum(split.fits for split in splits(config, sizes).values())
-    return 1e7 + stores + 8 * sizes.expression + 100 * fits
+    return 1e7 + stores + 8 * sizes.values + 100 * fits

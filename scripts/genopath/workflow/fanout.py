@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 from genopath.config import Config, layer_stages
 from genopath.errors import UserError
-from genopath.network.links import PHENOTYPE, SNP, SPARE, Link, links_of
+from genopath.network.links import PHENOTYPE, SPARE, Link, links_of
 from genopath.stats.stability.settings import FitSettings
+from genopath.workflow.formulas import Formulas
 from genopath.workflow.inputs import analyses
 from genopath.workflow.sizes import Sizes
 
@@ -39,52 +40,45 @@ def splits(config: Config, sizes: Sizes) -> dict[Link, Fanout]:
     """The links that `config` asks for, from the phenotypes backwards."""
     if "network" not in analyses(config):
         return {}
-    network, gene_shards = config["network"], config["fanout"]["gene_shards"]
-    permutations, phenotypes = FitSettings.of(config).permutations, max(sizes.phenotypes, 1)
-    found = {}
-    for link in links_of(layer_stages(config), network["scope"]):
-        targets, nulls, shards = phenotypes, permutations * phenotypes, "auto"
-        genes = max(sizes.layers.get(link.target, 0), 1)
-        if link.every_target:
-            targets, shards = genes, gene_shards
-            nulls = max(genes, SPARE * permutations) if permutations else 0
-        elif link.target != PHENOTYPE:
-            targets = min(genes, _GENES_PER_PHENOTYPE * (phenotypes + len(config["gwas"] or [])))
-            shards = "auto" if network["scope"] == "all" else gene_shards
-        features, width = (sizes.snps, 1) if link.source == SNP else (sizes.layers[link.source], 4)
-        each_fit = _fit_seconds(sizes.samples * features * width, config)
-        settings = link.fit_settings(config, features, sizes.samples)
-        found[link] = _split(config, settings, targets, nulls, each_fit, shards)
+    links = links_of(layer_stages(config), config["network"]["scope"])
+    found = {link: _split(config, sizes, link) for link in links}
     _refuse_too_many(found)
     return found
 
 
-def _fit_seconds(feature_bytes: int, config: Config) -> float:
-    slower = 3 if config["network"]["penalty"] == "group_lasso" else 1
-    return slower * (5e-4 + 6e-12 * feature_bytes)
-
-
-def _split(
-    config: Config,
-    settings: FitSettings,
-    targets: int,
-    nulls: int,
-    each_fit: float,
-    shards: str | int,
-) -> Fanout:
-    subsamples, parts = FitSettings.of(config).subsamples, config["fanout"]["subsample_shards"]
-    fits = settings.fits(targets, nulls)
+def _split(config: Config, sizes: Sizes, link: Link) -> Fanout:
+    settings = link.fit_settings(config, sizes.features(link.source), sizes.samples)
+    each_fit = Formulas(config, sizes).one_fit(link)
+    targets, own, shared = _outputs(config, sizes, link)
     to_tune = settings.subsamples * 2 / 3 if settings.calibrated else _FITS_TO_TUNE
     tuning = (settings.alpha is None) * targets * to_tune * each_fit
-    fitting = fits * each_fit
-    job = max(JOB_SECONDS, fitting / MOST_AUTO_JOBS)
+    # Each shard repeats the shared null copies, so they are split among parts and not shards.
+    dealt = tuning + settings.fits(targets, own) * each_fit
+    job = max(JOB_SECONDS, dealt / MOST_AUTO_JOBS)
+    shards, parts = config["fanout"]["gene_shards"], config["fanout"]["subsample_shards"]
+    if link.target == PHENOTYPE or (link.follows_paths and config["network"]["scope"] == "all"):
+        shards = "auto"
     if isinstance(shards, str):
-        shards = targets if shards == "each" else min(targets, math.ceil(fitting / job))
+        shards = targets if shards == "each" else min(targets, math.ceil(dealt / job))
+    nulls = own + shared * min(shards, targets)
+    fits, subsamples = settings.fits(targets, nulls), FitSettings.of(config).subsamples
     if isinstance(parts, str):
-        parts = (
-            subsamples if parts == "each" else min(subsamples, math.ceil(fitting / shards / job))
-        )
-    return Fanout(targets, targets + nulls, fits, tuning, fitting, shards, parts)
+        wanted = subsamples if parts == "each" else math.ceil(fits * each_fit / shards / job)
+        parts = min(wanted, subsamples)
+    return Fanout(targets, targets + nulls, fits, tuning, fits * each_fit, shards, parts)
+
+
+def _outputs(config: Config, sizes: Sizes, link: Link) -> tuple[int, int, int]:
+    """The link's targets, their own null copies, and the copies that a shard's targets share."""
+    copies, phenotypes = FitSettings.of(config).permutations, max(sizes.phenotypes, 1)
+    if link.target == PHENOTYPE:
+        shared = copies * (sizes.null_sets < phenotypes)
+        return phenotypes, copies * min(sizes.null_sets, phenotypes) - shared, shared
+    genes = max(sizes.features(link.target), 1)
+    if link.every_target:
+        return genes, max(genes, SPARE * copies) if copies else 0, 0
+    reaching = _GENES_PER_PHENOTYPE * (phenotypes + len(config["gwas"] or []))
+    return min(genes, reaching), 0, copies
 
 
 def _refuse_too_many(found: dict[Link, Fanout]) -> None:

@@ -21,6 +21,7 @@ from genopath.config import Config, input_files
 from genopath.files import split_sheet
 from genopath.locations import WORKFLOW
 from genopath.simulate.design import SAMPLES, SNPS, Design
+from genopath.workflow import formulas
 from genopath.workflow.catalog import Step, steps_of
 from genopath.workflow.cleanup import KEY_DIGITS
 from genopath.workflow.inputs import analyses, files_of, require
@@ -29,7 +30,13 @@ from genopath.workflow.sizes import Sizes, measure
 
 EXAMPLE_COHORT = (WORKFLOW / "results").resolve() / "example-cohort"
 EXAMPLE_SIZES = Sizes(
-    SAMPLES, SNPS, {"expression": Design.genes}, len(Design().phenotypes), Design.rois
+    SAMPLES,
+    SNPS,
+    layers={"expression": Design.genes},
+    assayed={"expression": SAMPLES},
+    phenotypes=len(Design().phenotypes),
+    null_sets=len(Design().phenotypes),
+    rois=Design.rois,
 )
 
 
@@ -86,7 +93,8 @@ class Plan:
         if self.checksums:
             return steps
         made = sorted(set().union(*files.values()))
-        return {"example": Step("example", [], {"out": str(EXAMPLE_COHORT)}, results=made), **steps}
+        example = Step("example", [], {"out": str(EXAMPLE_COHORT)}, formulas.EXAMPLE, results=made)
+        return {"example": example, **steps}
 
     def outdated(self) -> list[str]:
         """The results whose step's stamp is not its key."""
