@@ -2,6 +2,7 @@
 
     python -m benchmarks.biobank simulate run judge
     python -m benchmarks.biobank simulate run judge --people 20000 --snps 30000
+    python -m benchmarks.biobank simulate run --people 5000 --snps 30000 --until adjust samples
 
 `simulate` writes the cohort (see biobank_cohort.py), unless it is there. `run` starts with no
 results and with Numba's cache filled. `judge` reads whatever results there are. A reported SNP is
@@ -30,9 +31,10 @@ FDR = 0.1
 LD_REACH = 200  # SNPs
 
 
-def run(folder: Path, results: Path, cores: int) -> None:
+def run(folder: Path, results: Path, cores: int, until: list[str]) -> None:
     shutil.rmtree(results, ignore_errors=True)
-    seconds = scale.run(folder / CONFIG, "--cores", str(cores), "--config", f"results={results}")
+    options = ["--cores", str(cores), "--config", f"results={results}"]
+    seconds = scale.run(folder / CONFIG, *options, *(["--until", *until] if until else []))
     print(f"{cores} cores: {seconds:.0f} s, and {scale.megabytes(results):.0f} MB on disk")
     plan = Plan.of(configs.load(folder / CONFIG))
     scale.show(scale.beside_requests(scale.used(results), plan))
@@ -127,6 +129,7 @@ def main() -> None:
     for name, default in asdict(Biobank()).items():
         parser.add_argument(f"--{name}", type=int, default=default, help=f"default {default:,}")
     parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--until", nargs="+", default=[], help="the last rules to run")
     parser.add_argument("--folder", type=Path, help="the cohort's, by default named by its sizes")
     parser.add_argument("--results", type=Path, help="by default `results` in the cohort's folder")
     args = parser.parse_args()
@@ -137,7 +140,7 @@ def main() -> None:
     if "simulate" in args.parts:
         print(Biobank(**sizes).write(folder), flush=True)
     if "run" in args.parts:
-        run(folder, results, args.cores)
+        run(folder, results, args.cores, args.until)
     if "judge" in args.parts:
         judge(folder, results)
 

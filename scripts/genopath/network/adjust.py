@@ -79,8 +79,11 @@ def _factors(genes: np.ndarray, covariates: np.ndarray, rows: np.ndarray) -> np.
     """A layer's hidden factors by the samples `rows`, for the tests of local eQTL."""
     if len(rows) < MIN_SAMPLES:
         return np.empty((0, len(rows)))
-    background = genes[:: len(genes) // BACKGROUND_GENES + 1, rows].astype(float)
-    return principal_components(unit_rows(NullModel(covariates[:, rows]).adjusted(background)))[1]
+    chosen = np.arange(0, len(genes), len(genes) // BACKGROUND_GENES + 1)
+    background, model = np.empty((len(chosen), len(rows))), NullModel(covariates[:, rows])
+    for some, block in mapped.blocks(genes, chosen, rows):
+        background[some] = unit_rows(model.adjusted(block.astype(float)))
+    return principal_components(background)[1]
 
 
 def _notes(found: Confounders) -> list[str]:
