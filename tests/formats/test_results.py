@@ -39,3 +39,11 @@ def test_a_table_without_rows_keeps_its_header(tmp_path):
     write_table(pd.DataFrame(columns=["snp", "score"]), tmp_path / "t.tsv")
     assert (tmp_path / "t.tsv").read_text() == "snp\tscore\n"
     assert list(read_table(tmp_path / "t.tsv").columns) == ["snp", "score"]
+
+
+def test_numbers_of_any_size_are_written_as_printf_writes_them(tmp_path):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=5000) * 10 ** rng.uniform(-9, 9, 5000)
+    values = np.r_[values, np.arange(1, 128) / 128, 0.00009999999, 999_999.7, 0.9999999, np.inf]
+    write_table(pd.DataFrame({"x": values}), tmp_path / "t.tsv")
+    assert (tmp_path / "t.tsv").read_text().split()[1:] == [f"{value:.6g}" for value in values]

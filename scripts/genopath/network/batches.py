@@ -15,10 +15,6 @@ from genopath.stats.association import Association, Tests
 from genopath.stats.kinship import LeaveOneChromosomeOut
 from genopath.stats.null_model import NullModel
 
-BLOCK_VALUES = 2**18
-MIN_BLOCK = 32  # features
-DENSE_BLOCK = 256  # features, so that products with a large family's kinship run at full speed
-
 
 class SourceBatch(NamedTuple):
     """Some sources, each tested alone against one target."""
@@ -59,9 +55,7 @@ def _tested(
         Association(model, values[target, rows].astype(float), study.classes(link.target, target))
         for target in targets
     ]
-    largest = model.relatives.members[-1].shape[1] if model.relatives else 1
-    step = max(BLOCK_VALUES // len(rows), MIN_BLOCK, min(largest, DENSE_BLOCK))
-    for some in np.split(sources, range(step, len(sources), step)):
+    for some in np.split(sources, range(model.block, len(sources), model.block)):
         features = np.multiply(
             mapped.take(study.values(link.source), some, rows), 1 / unit, dtype=float
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy.special import stdtr
 
+from genopath import mapped
 from genopath.minimums import MIN_SAMPLES
 from genopath.network.families import null_model
 from genopath.network.links import Node
@@ -30,7 +31,7 @@ class CompleteCases:
 
     def whitened(self, assay: str, features: np.ndarray | list[int]) -> np.ndarray:
         """Features by samples, of length one, so that their products are correlations."""
-        values = self._study.values(assay)[features][:, self._rows].astype(float)
+        values = mapped.take(self._study.values(assay), np.asarray(features), self._rows)
         white = self._model.whiten(unit_rows(values))
         return white / np.maximum(np.linalg.norm(white, axis=1, keepdims=True), 1e-6)
 

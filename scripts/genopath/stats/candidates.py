@@ -96,8 +96,9 @@ class LayerScan:
         """The z-score of every gene but the target; none without samples that have both."""
         if not self.overlaps or not len(self._genes):
             return np.empty(0)
-        blocks = mapped.blocks(self.layer.values, self._genes, self._shared_rows)
-        return np.concatenate([scan.scores(self._whitened(block, scan)).z for _, block in blocks])
+        parts = np.array_split(self._genes, len(self._genes) // (8 * scan.model.block) + 1)
+        values = (self._values(genes, self._shared_rows) for genes in parts)
+        return np.concatenate([scan.z(self._filled(block, scan)) for block in values])
 
     def shortlist(self, expression_z: np.ndarray, peaks: np.ndarray) -> np.ndarray:
         """The genes that are associated with the target, or with one of its `peaks` (SNPs).
@@ -149,11 +150,14 @@ class LayerScan:
             own = np.searchsorted(snps, each.snps)
             row[own] = np.linalg.solve(x[own] @ x[own].T, x[own] @ y)
 
-        genetic = scan.model.whiten(weights @ panel.genotypes(snps, scan.rows))
+        genetic = np.empty((len(chosen), len(scan.rows)))
+        for row, slopes in zip(genetic, weights, strict=True):
+            row[:] = slopes[slopes != 0] @ panel.genotypes(snps[slopes != 0], scan.rows)
+        genetic = scan.model.whiten(genetic)
         squares, rest = np.vecdot(genetic, genetic), np.zeros_like(genetic)
         if self.overlaps:
             shared = np.searchsorted(rows, self._shared_rows)
-            rest = self._whitened((values - weights @ dosages)[:, shared], scan)
+            rest = scan.model.whiten(self._filled((values - weights @ dosages)[:, shared], scan))
             rest -= genetic * (np.vecdot(rest, genetic) / np.maximum(squares, 1e-12))[:, None]
         r2 = np.square(weights @ x).mean(axis=1)
         odds = min(EXPECTED_CAUSES / len(self._genes), MAX_PRIOR_ODDS) * r2 / (r2 + WEAK_R2)
@@ -216,7 +220,7 @@ class LayerScan:
         model = self.panel.covariate_model(rows, factors)
         x = unit_rows(model.adjusted(self.panel.genotypes(snps, rows)))
         on_gene = np.vecdot(x, unit_rows(model.adjusted(self._values(genes, rows))))
-        on_target = scan.snp_scores(snps).z / np.sqrt(scan.model.freedom)
+        on_target = scan.snp_z(snps) / np.sqrt(scan.model.freedom)
         # Steiger's rule: a SNP that acts through a gene explains more of it than of the target.
         upstream = np.abs(on_gene) > STEIGER_RATIO * np.abs(on_target)
         fellows, close = self._fellows(genes, snps, others)
@@ -252,14 +256,14 @@ class LayerScan:
     def _unit_snps(self, snps: np.ndarray) -> np.ndarray:
         return unit_rows(self._plain.adjusted(self.panel.genotypes(snps, self._eqtl_rows)))
 
-    def _whitened(self, shared: np.ndarray, scan: TargetScan) -> np.ndarray:
-        """Values in the shared samples, as the scan's model whitens them. Others get the mean."""
+    def _filled(self, shared: np.ndarray, scan: TargetScan) -> np.ndarray:
+        """Values in the shared samples as values in the scan's. The others get the mean."""
         if len(self._shared_rows) == len(scan.rows):
-            return scan.model.whiten(shared)
-        filled = np.zeros((*shared.shape[:-1], len(scan.rows)))
+            return shared
+        filled = np.zeros((len(shared), len(scan.rows)))
         slots = np.searchsorted(scan.rows, self._shared_rows)
-        filled[..., slots] = self._shared_model.adjusted(shared)
-        return scan.model.whiten(filled)
+        filled[:, slots] = self._shared_model.adjusted(shared)
+        return filled
 
 
 def _largest(z: np.ndarray, least: float, most: int) -> np.ndarray:

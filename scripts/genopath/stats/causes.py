@@ -14,7 +14,6 @@ from genopath.stats.single_effects import (
     EmpiricalNull,
     GeneScores,
     Posterior,
-    ZScores,
     credible_set,
     fit_single_effects,
     snp_log_bayes_factors,
@@ -68,8 +67,7 @@ def judge_genes(
     expression_z = [scan.expression_z(adjusted.given(lead_dosages)) for scan in scans]
 
     snps = np.union1d(adjusted.top_snps, leads)
-    snp_scores = adjusted.snp_scores(snps)
-    peaks = np.union1d(snps[_peaks(snp_scores, panel.chromosomes[snps])], leads)
+    peaks = np.union1d(_peaks(adjusted, snps), leads)
     verdicts: list[Verdict] = []
     candidates: list[Candidate] = []
     owners: list[int] = []
@@ -89,7 +87,7 @@ def judge_genes(
         return verdicts, plain.signals(credible_sets)
 
     null = EmpiricalNull.of(np.concatenate(expression_z))
-    posterior = _compete(adjusted, snps, snp_scores, candidates, null)
+    posterior = _compete(adjusted, snps, candidates, null)
     probabilities = posterior.probability
     for i in np.argsort(-probabilities, kind="stable")[: np.sum(probabilities > MIN_PROBABILITY)]:
         own = candidates[i].instruments.snps
@@ -133,7 +131,6 @@ def cause_q_values(probabilities: np.ndarray) -> np.ndarray:
 def _compete(
     scan: TargetScan,
     snps: np.ndarray,
-    snp_scores: ZScores,
     candidates: list[Candidate],
     null: EmpiricalNull,
 ) -> Posterior:
@@ -154,18 +151,21 @@ def _compete(
         # Distant eQTL may all act through one regulator, which would move the target without it.
         if len(instruments.snps) > 1 and not instruments.local.all():
             combined.append(i)
-    parts = snp_scores, scan.snp_scores(further), scan.scores(genetic[combined])
-    rivals = ZScores(np.hstack([p.z for p in parts]), np.vstack([p.roots for p in parts]))
+    # Any SNP holds the place of a combination, which spares a copy of the largest matrix here.
+    rivals = scan.snp_scores(np.r_[snps, further, np.zeros(len(combined), int)])
+    rivals.z[len(slots) :] = genes.genetic.z[combined]
+    rivals.roots[len(slots) :] = genes.genetic.roots[combined]
     log_prior = np.log(np.r_[prior, PLEIOTROPY * odds[combined]])
     return fit_single_effects(rivals, log_prior, scan.model.freedom, genes)
 
 
-def _peaks(scores: ZScores, chromosomes: np.ndarray) -> np.ndarray:
-    """The positions of the SNPs that lead the strongest clumps, significant or not."""
-    order = np.argsort(-np.abs(scores.z), kind="stable")[:PEAK_SNPS]
-    order = order[np.abs(scores.z[order]) > PEAK_Z]
-    leads = clump(scores.roots[order], chromosomes[order], np.arange(len(order)), PEAK_R2)
-    return order[np.unique(leads)[:PEAKS]]
+def _peaks(scan: TargetScan, snps: np.ndarray) -> np.ndarray:
+    """Those of `snps` that lead the strongest clumps, significant or not."""
+    strengths = np.abs(scan.snp_z(snps))
+    order = np.argsort(-strengths, kind="stable")[:PEAK_SNPS]
+    best = snps[order[strengths[order] > PEAK_Z]]
+    roots, chromosomes = scan.snp_scores(best).roots, scan.panel.chromosomes[best]
+    return best[np.unique(clump(roots, chromosomes, np.arange(len(best)), PEAK_R2))[:PEAKS]]
 
 
 def _eqtl_set(scan: TargetScan, layer: LayerScan, cause: Candidate) -> np.ndarray:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, ndtr, softmax
 
+from genopath import mapped
 from genopath.stats.candidates import WEAK_R2, LayerScan, MiddleLayer
 from genopath.stats.causes import MIN_PROBABILITY, PLEIOTROPY, SharedSignal, Verdict
 from genopath.stats.gwas_signals import MIN_LEAD_Z, GwasEffect, GwasScan
@@ -116,7 +117,7 @@ def _eqtls(
     rows, nothing = np.flatnonzero(layer.measured[: panel.codes.shape[1]]), len(layer.measured)
     factors = LayerScan(panel, layer, np.full(nothing, np.nan)).factors(np.empty((0, nothing)))
     model = panel.covariate_model(rows, factors)
-    values = model.adjusted(layer.values[genes][:, rows].astype(float))
+    values = model.adjusted(mapped.take(layer.values, genes, rows))
     chosen = choose_instruments(
         values,
         layer.windows[genes],

@@ -43,16 +43,22 @@ def choose_instruments(
     freedom. Gene g is tested on the SNPs `range(*windows[g])`, which start at -1 if it has no
     position, and on the SNPs `distant`, a choice from `all_snps`.
     """
-    chosen = {}
-    for block in _blocks(windows, BLOCK_CELLS // genes.shape[1]):
+
+    def units(rows: np.ndarray) -> np.ndarray:
+        return unit_rows(rows).astype(np.float32)
+
+    chosen, most = {}, max(BLOCK_CELLS // genes.shape[1], len(distant) // 2)
+    distant_units = units(genotypes(distant))
+    for block in _blocks(windows, most):
         first, last = windows[block].T
-        snps = np.unique(np.concatenate([distant, *map(np.arange, first, last)]))
+        own = np.setdiff1d(np.concatenate([*map(np.arange, first, last)]), distant)
+        snps = np.r_[distant, own]
         local = (first[:, None] <= snps) & (snps < last[:, None])
         far = np.log(all_snps) + np.where(first < 0, UNPLACED_MARGIN, DISTANT_MARGIN)
         near = np.log(np.maximum(last - first, 10)) + LOCAL_MARGIN
         cost = np.where(np.isin(snps, distant), far[:, None], np.inf)
         cost = np.where(local, near[:, None], cost).astype(np.float32)
-        x, y = (unit_rows(rows).astype(np.float32) for rows in (genotypes(snps), genes[block]))
+        x, y = np.vstack([distant_units, units(genotypes(own))]), units(genes[block])
         for gene, steps in _forward(x, y, cost, freedom).items():
             picks, log_odds = list(steps), list(steps.values())
             chosen[int(block[gene])] = Instruments(snps[picks], local[gene, picks], expit(log_odds))

@@ -12,7 +12,8 @@ R2_SLACK = 1e-9
 def unit_rows(values: np.ndarray) -> np.ndarray:
     """Rows centred and of length one, so that their products are correlations."""
     centred = values - values.mean(axis=-1, keepdims=True, dtype=float)
-    return centred / np.maximum(np.linalg.norm(centred, axis=-1, keepdims=True), 1e-100)
+    centred /= np.maximum(np.sqrt(np.vecdot(centred, centred)), 1e-100)[..., None]
+    return centred
 
 
 @kernel

@@ -9,7 +9,7 @@ from genopath.solvers.lasso.problems import fit_covariates
 from genopath.stats.null_model import NullModel, loss_for
 from genopath.stats.relatives import MAX_HERITABILITY
 
-MIN_SCORE_VARIANCE = 0.98  # of a SNP's score among relatives, as a share of that against noise
+MIN_SCORE_VARIANCE = 0.98  # among relatives, below which noise would expect too many false edges
 
 
 class Noise:
@@ -47,11 +47,9 @@ class Quantity:
         """
         model, samples = self._model, len(self._white)
         z = self._white / max(self._white.std(), 1e-300)
-        if model.relatives:
-            kinship = model.relatives.values
-            weights = 1 / (1 + model.heritability * (kinship - 1))
-            if np.average(kinship, weights=weights) < MIN_SCORE_VARIANCE * kinship.mean():
-                return False
+        relatives = model.relatives
+        if relatives and relatives.score_variance(model.heritability) < MIN_SCORE_VARIANCE:
+            return False
         skewed = abs(np.mean(z**3)) > max(3 * np.sqrt(6 / samples), np.sqrt(samples) / 200)
         heavy = np.mean(z**4) - 3 > max(3 * np.sqrt(24 / samples), samples / 10_000)
         return not (skewed or heavy)

@@ -7,6 +7,7 @@ the kinship. With W = R^(−1/2) D⁻¹, and M the projection off the columns of
 P = (MW)ᵀMW is the mixed model's usual projection, and xᵀPy is the score of a feature x.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,6 +21,8 @@ from genopath.stats.relatives import Relatives
 from genopath.stats.variances import VarianceModel
 
 MIN_WEIGHT = 1e-4  # of a sample whose class the covariates all but decide
+BLOCK_VALUES = 2**18
+MIN_BLOCK, DENSE_BLOCK = 16, 256  # rows
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,15 @@ class NullModel:
         """The residual degrees of freedom."""
         return self.basis.shape[1] - len(self.basis)
 
+    @property
+    def block(self) -> int:
+        """How many rows to work on at once. Products with a large family's kinship need many."""
+        largest = self.relatives.members[-1].shape[1] if self.relatives else 1
+        return max(BLOCK_VALUES // self.covariates.shape[1], MIN_BLOCK, min(largest, DENSE_BLOCK))
+
     def adjusted(self, values: np.ndarray) -> np.ndarray:
         """Each row less its ordinary least-squares fit on the covariates."""
-        return values - values @ self.basis.T @ self.basis
+        return _by_blocks(values, self.block, lambda rows: rows - rows @ self.basis.T @ self.basis)
 
     def predicted(self, values: np.ndarray, covariates: np.ndarray) -> np.ndarray:
         """That least-squares fit, at the `covariates` of other samples."""
@@ -94,7 +103,11 @@ class NullModel:
         Least squares on whitened rows is generalised least squares, with `freedom` degrees of
         freedom. The root of R is the symmetric one, so each entry stays close to its own sample.
         """
-        return self._projected(self._decorrelated(values / self.deviations))
+        return _by_blocks(
+            values,
+            self.block,
+            lambda rows: self._projected(self._decorrelated(rows / self.deviations)),
+        )
 
     def weighted(self, white: np.ndarray) -> np.ndarray:
         """(MW)ᵀ times each row. For a whitened y this is Py: y less its polygenic prediction."""
@@ -147,6 +160,18 @@ class NullModel:
         model = replace(self, **changes)
         vars(model).update(basis=self.basis, _variances=self._variances)
         return model
+
+
+def _by_blocks(
+    values: np.ndarray, step: int, function: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """`function` of the rows as floats, `step` at a time, so that its temporaries stay small."""
+    if values.ndim == 1 or len(values) <= step:
+        return function(np.asarray(values, float))
+    result = np.empty(values.shape)
+    for first in range(0, len(values), step):
+        result[first : first + step] = function(np.asarray(values[first : first + step], float))
+    return result
 
 
 def loss_for(classes: int, related: bool = False) -> tuple[Loss, int]:

@@ -4,7 +4,7 @@ A target's correlation matrix is R = h²K + (1 − h²)I. Each block of K is eig
 any power of R costs two products per family, and samples without relatives cost nothing.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,34 +54,34 @@ class Relatives:
             vectors.append(eigenvectors)
         return cls(members, vectors, np.maximum(values, 0))
 
-    def rotated(self, values: np.ndarray, back: bool = False) -> np.ndarray:
-        """Rows over the samples in the basis of K's eigenvectors, or `back` from it."""
-        rows = np.array(values, float, ndmin=2)
-        for stack, vectors in zip(self.members, self.vectors, strict=True):
-            by_family = rows.take(stack, axis=1).swapaxes(0, 1)
-            rows[:, stack] = (by_family @ (vectors.mT if back else vectors)).swapaxes(0, 1)
-        return rows.reshape(values.shape)
-
     def colour(self, values: np.ndarray, heritability: float, power: float = 0.5) -> np.ndarray:
         """Each row times R^power."""
         if not heritability:
             return values
-        gains = (1 + heritability * (self.values - 1)) ** power
-        return self.rotated(self.rotated(values) * gains, back=True)
+        rows, gains = np.array(values, float, ndmin=2), self._variances(heritability) ** power
+        for stack, vectors, rotated in self._rotated(rows):
+            rows[:, stack] = ((rotated * gains[stack][:, None]) @ vectors.mT).swapaxes(0, 1)
+        return rows.reshape(values.shape)
 
     def excess_squares(
         self, values: np.ndarray, deviations: np.ndarray, heritability: float
     ) -> np.ndarray:
         """xᵀ(R⁻¹ − I)x for each row x of `values` / `deviations`."""
-        total, gains = np.zeros(len(values)), 1 / (1 + heritability * (self.values - 1)) - 1
-        for stack, vectors in zip(self.members, self.vectors, strict=True):
-            rotated = (values.take(stack, axis=1) / deviations[stack]).swapaxes(0, 1) @ vectors
+        total, gains = np.zeros(len(values)), 1 / self._variances(heritability) - 1
+        for stack, _, rotated in self._rotated(values, deviations):
             total += np.einsum("fjm,fjm,fm->j", rotated, rotated, gains[stack])
         return total
 
+    def score_variance(self, heritability: float) -> float:
+        """That of a SNP's product with R⁻¹y, as a share of what it is among unrelated samples."""
+        weights = 1 / self._variances(heritability)
+        return float(np.average(self.values, weights=weights) / self.values.mean())
+
     def heritability(self, values: np.ndarray, terms: np.ndarray) -> float:
         """The REML estimate of h², to 0.01. `terms` are the fixed effects, as independent rows."""
-        rows, plain = self.rotated(np.vstack([terms, values])), self.values == 1
+        rows, plain = np.vstack([terms, values]), self.values == 1
+        for stack, _, rotated in self._rotated(rows):
+            rows[:, stack] = rotated.swapaxes(0, 1)
         # h² leaves samples without relatives alone, so a triangular factor can stand for them.
         triangle = np.asarray(np.linalg.qr(rows[:, plain].T, "r"))
         rows = np.hstack([triangle.T, rows[:, ~plain]])
@@ -99,6 +99,19 @@ class Relatives:
             grid = np.clip(best + step * np.arange(-reach, reach + 1), 0, MAX_HERITABILITY)
             best = min(np.unique(grid.round(2)), key=lambda h: round(deviance(h), 6))
         return float(best)
+
+    def _variances(self, heritability: float) -> np.ndarray:
+        """The eigenvalues of R."""
+        return 1 + heritability * (self.values - 1)
+
+    def _rotated(
+        self, rows: np.ndarray, deviations: np.ndarray | None = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Each size's members and vectors, and `rows` as families by rows by eigenvectors."""
+        for stack, vectors in zip(self.members, self.vectors, strict=True):
+            own = rows.take(stack, axis=1)
+            own = own if deviations is None else own / deviations[stack]
+            yield stack, vectors, own.swapaxes(0, 1) @ vectors
 
 
 def family_numbers(pairs: np.ndarray, samples: int) -> np.ndarray:

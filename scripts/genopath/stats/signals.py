@@ -33,8 +33,8 @@ class GenotypePanel:
         return -np.log(max(len(self.codes), 100))
 
     def genotypes(self, snps: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The codes of `snps` in the samples `rows`, as floats."""
-        return mapped.take(self.codes, snps, rows).astype(float)
+        """The codes of `snps` in the samples `rows`."""
+        return mapped.take(self.codes, snps, rows)
 
     def covariate_model(self, rows: np.ndarray, *terms: np.ndarray) -> NullModel:
         """For the samples `rows`, with further `terms` by samples, and without kinship."""
@@ -83,11 +83,27 @@ class TargetScan:
     def _target(self) -> np.ndarray:
         return self.model.whiten(self.values) / self.sd
 
+    @cached_property
+    def _weighted(self) -> np.ndarray:
+        return self.model.weighted(self._target)
+
     def scores(self, whitened: np.ndarray) -> ZScores:
-        """For variables by samples that the model has whitened. Rows of rounding error get 0."""
-        lengths = np.linalg.norm(whitened, axis=1, keepdims=True)
-        roots = whitened / np.where(lengths > 1e-6, lengths, np.inf)
-        return ZScores(roots @ self._target, roots)
+        """For variables by samples that the model has whitened, which become the roots in place.
+
+        Rows of rounding error get 0.
+        """
+        lengths = np.sqrt(np.vecdot(whitened, whitened))[:, None]
+        whitened /= np.where(lengths > 1e-6, lengths, np.inf)
+        return ZScores(whitened @ self._target, whitened)
+
+    def z(self, values: np.ndarray) -> np.ndarray:
+        """The z-scores alone, for variables by samples that are not whitened."""
+        return np.nan_to_num(values @ self._weighted / np.sqrt(self.model.information(values)))
+
+    def snp_z(self, snps: np.ndarray) -> np.ndarray:
+        """The same for rows of the panel's codes."""
+        blocks = mapped.blocks(self.panel.codes, snps, self.rows)
+        return np.concatenate([[], *(self.z(codes.astype(float)) for _, codes in blocks)])
 
     def snp_scores(self, snps: np.ndarray) -> ZScores:
         """For rows of the panel's codes."""
@@ -98,7 +114,7 @@ class TargetScan:
         """The TOP_SNPS that are most associated, in genome order."""
         if len(self.panel.codes) <= TOP_SNPS:
             return np.arange(len(self.panel.codes))
-        r = correlations(self.panel.codes, self.rows, self.model.weighted(self._target)[None])[:, 0]
+        r = correlations(self.panel.codes, self.rows, self._weighted[None])[:, 0]
         return np.sort(np.argsort(-np.abs(r), kind="stable")[:TOP_SNPS])
 
     def stands_for(self, snps: np.ndarray, leads: np.ndarray) -> np.ndarray:

@@ -4,7 +4,6 @@ The model reads only z-scores and correlations. Equation numbers are those of do
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import softmax
@@ -186,9 +185,13 @@ class _Model:
         length = self.borrowed.length if self.borrowed else np.sqrt(self.samples)
         return _regression(z, np.array([length]), self.samples)
 
-    @cached_property
-    def genetic_roots(self) -> np.ndarray:
-        return np.vstack([self.snps.roots, *([self.genes.genetic.roots] if self.genes else [])])
+    def genetic_roots(self, features: np.ndarray) -> np.ndarray:
+        """The roots of the SNPs, and of the genetic parts of the genes, among `features`."""
+        genes = features - len(self.snps.z)
+        roots = self.snps.roots[np.where(genes < 0, features, 0)]
+        if self.genes:
+            roots[genes >= 0] = self.genes.genetic.roots[genes[genes >= 0]]
+        return roots
 
     def odds(self, leads: list[_Lead]) -> "_Odds":
         fitted = sum((lead.fitted for lead in leads), np.zeros(self.snps.roots.shape[1]))
@@ -241,7 +244,7 @@ class _Odds:
         log_odds, snps, genes = self.log_odds.copy(), self._model.snps, self._model.genes
         log_odds[[lead.feature for lead in others]] = -1e300
         top = np.argsort(-log_odds, kind="stable")[:CONTENDERS]
-        roots = self._model.genetic_roots[top]
+        roots = self._model.genetic_roots(top)
         odds = np.exp(log_odds[top] - max(log_odds.max() - 500, 0))
         linked = (roots[:LEADS_TRIED] @ roots.T) ** 2 > LOCUS_R2
         loci = linked @ odds
@@ -266,10 +269,13 @@ class _Odds:
 
     def gene_shares(self) -> np.ndarray:
         """Each gene's probability of being one more effect, against the features in LD with it."""
-        odds, roots = np.exp(np.minimum(self.log_odds, 50)), self._model.genetic_roots
+        odds, model = np.exp(np.minimum(self.log_odds, 50)), self._model
         own = odds[len(self._snp_z) :]
         total, likely = own.copy(), np.flatnonzero(own > 1e-3)
-        total[likely] = ((roots[len(self._snp_z) + likely] @ roots.T) ** 2 > LOCUS_R2) @ odds
+        if model.genes:
+            parts = model.snps.roots, model.genes.genetic.roots
+            r = np.hstack([parts[1][likely] @ part.T for part in parts])
+            total[likely] = (r**2 > LOCUS_R2) @ odds
         return own / (1 + np.maximum(total, own))
 
     def screened(self, shares: np.ndarray) -> np.ndarray:

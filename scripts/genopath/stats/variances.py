@@ -11,9 +11,11 @@ PRIOR_VARIANCE = 4  # of the change in log variance over a covariate's range
 
 def normal_scores(rows: np.ndarray) -> np.ndarray:
     """The rank-based inverse normal transformation of each row. Ties share their mean rank."""
-    from scipy.stats import rankdata  # It takes half a second to import.
-
-    return ndtri((rankdata(rows, axis=-1) - 0.5) / rows.shape[-1])
+    ranks = np.empty(rows.shape)
+    for own, row in zip(np.atleast_2d(ranks), np.atleast_2d(rows), strict=True):
+        _, which, counts = np.unique(row, return_inverse=True, return_counts=True)
+        own[:] = (counts.cumsum() - counts / 2)[which]
+    return ndtri(ranks / rows.shape[-1])
 
 
 class VarianceModel:

@@ -9,12 +9,13 @@ from genopath.solvers.lasso.batch import OWN_SCREEN
 from genopath.stats.null_copies import Quantity
 from genopath.stats.stability.family import ITSELF, NOISE, Family
 from genopath.stats.stability.selections import Selections
-from genopath.stats.stability.settings import FEWEST_SUBSAMPLES, FitSettings
+from genopath.stats.stability.settings import FEWEST_SUBSAMPLES, MANY_SAMPLES, FitSettings
 from genopath.stats.stability.subsamples import balanced_halves, half_sample
 from genopath.stats.stability.tuning import calibrated_alphas, published_alphas
 
 ENTRIES_AT_ONCE = 2**20  # half-samples times samples, which bounds the solver's memory
 VALUES_AT_ONCE = 2**23  # outputs times samples
+MOST_COPIES = 256  # that are fitted on the same half-samples
 
 # A target's alpha, that of its null copies, and whether it takes those of NOISE.
 TUNING = np.dtype([("alpha", float), ("null_alpha", float), ("shares", bool)])
@@ -98,7 +99,7 @@ def fit(
     copies = np.arange(tuned.outputs) - tuned.firsts.repeat(tuned.nulls + 1) + ITSELF
     alphas = np.where(copies == ITSELF, tuning["alpha"], tuning["null_alpha"])
     needed = needed & ((targets != NOISE) | (copies != ITSELF))
-    at_once = max(VALUES_AT_ONCE // regression.features.samples, OWN_SCREEN)
+    at_once = max(VALUES_AT_ONCE // regression.features.samples, MOST_COPIES)
     for together, numbers, halves in _design(regression.rows, settings, copies, subsamples):
         chosen = np.flatnonzero(together & needed & bool(halves))
         for some in np.array_split(chosen, -(-len(chosen) // at_once)) if len(chosen) else []:
@@ -119,6 +120,7 @@ def _design(
 
     Null copies with fewer half-samples than their target get independent ones, so that their votes
     are binomial. Each block of copies has its own, so that no few draws decide the null counts.
+    Draws differ less among many samples, and there a larger block saves passes over the features.
     """
     seed, each = settings.seed, settings.null_subsamples
     like_target = (copies == ITSELF) | (each == settings.subsamples)
@@ -128,7 +130,8 @@ def _design(
             yield like_target, numbers, balanced_halves(rows, seed, numbers)
         else:
             yield like_target, numbers, [half_sample(rows, seed, n) for n in numbers]
-    blocks = np.where(like_target, -1, copies // OWN_SCREEN % (settings.subsamples // each))
+    size = np.clip(OWN_SCREEN * (len(rows) // MANY_SAMPLES), OWN_SCREEN, MOST_COPIES)
+    blocks = np.where(like_target, -1, copies // size % (settings.subsamples // each))
     for block in range(blocks.max() + 1):
         numbers = subsamples[subsamples // each == block]
         yield blocks == block, numbers, [half_sample(rows, seed, n, "null") for n in numbers]
