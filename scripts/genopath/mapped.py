@@ -8,6 +8,7 @@ matrices that are not mapped.
 
 import mmap
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -51,6 +52,16 @@ def take(values: np.ndarray, rows: np.ndarray, columns: np.ndarray | None = None
             start = max(start - origin - HUGE_PAGE, 0) // mmap.PAGESIZE * mmap.PAGESIZE
             source.madvise(mmap.MADV_DONTNEED, start, end - origin + HUGE_PAGE - start)
     return taken
+
+
+def save_columns(values: np.ndarray, columns: np.ndarray, path: Path) -> None:
+    """Write `values[:, columns]` as a .npy file."""
+    shape, kind = (len(values), len(columns)), np.lib.format.dtype_to_descr(values.dtype)
+    with path.open("wb") as file:
+        header = {"descr": kind, "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
+        for _, block in blocks(values, None, columns):
+            file.write(block.data)
 
 
 def releasable(values: np.ndarray) -> mmap.mmap | None:

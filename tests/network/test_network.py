@@ -196,6 +196,20 @@ def test_a_shared_outlier_makes_no_edge(tmp_path):
     assert simulation.genes["gene"].iloc[0] in edges("paper") - edges("default")
 
 
+def test_a_layer_of_few_samples_gives_the_same_tables_from_its_dense_copies(tmp_path, monkeypatch):
+    def thin(folder):
+        rewrite(folder / "expression.tsv", lambda table: table.iloc[:, 1::3])
+
+    dense = Run(simulate(), tmp_path / "dense", edit=thin)
+    monkeypatch.setattr("genopath.network.adjust.DENSE_SHARE", 0)
+    plain = Run(simulate(), tmp_path / "plain", edit=thin)
+
+    assert [len(list(run.folder.rglob("dense_*.npy"))) for run in (dense, plain)] == [2, 0]
+    assert len(dense["edges/snp_gene"])
+    for table in ("paths", "edges/snp_gene", "edges/gene_phenotype", "score_counts"):
+        assert dense.text(table) == plain.text(table)
+
+
 def test_a_run_that_finds_nothing_writes_headers(tmp_path):
     run = Run(simulate(100), tmp_path, preset="paper", alpha=2)
     for name in ("causes", "signals", "paths", "loci", "mediators", "qq", *EDGES):

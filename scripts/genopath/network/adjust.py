@@ -20,6 +20,8 @@ from genopath.stats.loci import unit_rows
 from genopath.stats.null_model import NullModel
 from genopath.stats.transform import scaled
 
+DENSE_SHARE = 0.5  # of the samples
+
 
 def write_study(store: Store, network: dict[str, Any], out: Path) -> Study:
     """Write the study into the folder `out`. `network` is that section of the config."""
@@ -36,9 +38,10 @@ def write_study(store: Store, network: dict[str, Any], out: Path) -> Study:
         f"{PHENOTYPE}/values": _scaled_phenotypes(store, covariates),
     }
     for name, layer in store.layers.items():
-        measured = ~np.isnan(layer.values[0])
-        values = _scaled_layer(layer.values, np.flatnonzero(measured), covariates)
-        arrays[f"{name}/measured"], arrays[f"{name}/values"] = measured, values
+        values = scaled(layer.values, covariates)
+        arrays[f"{name}/measured"] = measured = ~np.isnan(values[:1]).all(axis=0)
+        values[:, ~measured] = 0
+        arrays[f"{name}/values"] = values
         arrays[f"{name}/proxies"] = found.proxies(values, measured)
         if calibrated and store.layer_genes(name)["start"].notna().any():
             rows = np.flatnonzero(measured & found.genotyped)
@@ -55,15 +58,20 @@ def write_study(store: Store, network: dict[str, Any], out: Path) -> Study:
         for name, array in arrays.items():
             (folder / name).parent.mkdir(exist_ok=True)
             np.save(folder / f"{name}.npy", array)
+        for name in store.layers:
+            _save_dense(store, name, arrays[f"{name}/values"], arrays[f"{name}/measured"], folder)
     return Study(store, out)
 
 
-def _scaled_layer(genes: np.ndarray, rows: np.ndarray, covariates: np.ndarray | None) -> np.ndarray:
-    """Scaled in the samples `rows` that have the layer, and zero in the others."""
-    values = np.zeros(genes.shape, np.float32)
-    for some, block in mapped.blocks(genes, columns=rows):
-        values[some, rows] = scaled(block, None if covariates is None else covariates[:, rows])
-    return values
+def _save_dense(
+    store: Store, layer: str, values: np.ndarray, measured: np.ndarray, folder: Path
+) -> None:
+    """Copy a layer that few samples have, and their genotypes, so that fits read no others."""
+    samples = np.flatnonzero(measured)
+    genotyped = samples[samples < store.codes.shape[1]]
+    for source, matrix, own in (layer, values, samples), (SNP, store.codes, genotyped):
+        if 0 < len(own) <= DENSE_SHARE * matrix.shape[1]:
+            mapped.save_columns(matrix, own, folder / layer / f"dense_{source}.npy")
 
 
 def _scaled_phenotypes(store: Store, covariates: np.ndarray | None) -> np.ndarray:

@@ -27,8 +27,9 @@ def null_model(study: Study, rows: np.ndarray, source: str = SNP) -> NullModel:
 def families(study: Study, link: Link, targets: np.ndarray, threads: int = 1) -> Iterator[Family]:
     """The link's `targets` as families. Quantities that the same samples have are one."""
     groups = Groups(*(np.array(study.array(f"{link.source}/{part}")) for part in Groups._fields))
-    features = Features(study.values(link.source), groups, ALLELE if link.source == SNP else 1)
-    covariates = np.array(study.covariates_for(link.source)[:, : features.samples])
+    values, samples = study.sources(link)
+    features = Features(values, groups, ALLELE if link.source == SNP else 1)
+    covariates = study.covariates_for(link.source).take(samples, axis=1)
 
     def family(members: np.ndarray) -> Family:
         rows, classes = study.rows(link, members[0]), study.classes(link.target, members[0])
@@ -38,7 +39,8 @@ def families(study: Study, link: Link, targets: np.ndarray, threads: int = 1) ->
             link.name,
             study.assays[link.target],
             members,
-            Regression(features, rows, covariates, *loss, threads),
+            rows,
+            Regression(features, np.searchsorted(samples, rows), covariates, *loss, threads),
             model,
             np.arange(len(features.values)),
             study.chromosomes if link.source == SNP else None,

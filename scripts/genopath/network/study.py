@@ -66,6 +66,15 @@ class Study:
         """Features by samples. SNPs are the store's codes."""
         return self.store.codes if assay == SNP else self.assays[assay].values
 
+    def sources(self, link: Link) -> tuple[np.ndarray, np.ndarray]:
+        """The link's sources by some samples, among which are all that it can use, and those."""
+        layer = link.target if link.source == SNP else link.source
+        if (self.folder / f"{layer}/dense_{link.source}.npy").exists():
+            values = self.array(f"{layer}/dense_{link.source}")
+            return values, np.flatnonzero(self.measured(layer))[: values.shape[1]]
+        values = self.values(link.source)
+        return values, np.arange(values.shape[1])
+
     def classes(self, assay: str, feature: int) -> int:
         """The feature's number of classes, which is 0 for a quantity."""
         if assay != PHENOTYPE:
@@ -88,7 +97,7 @@ class Study:
 
     def fit_settings(self, link: Link, config: dict[str, Any]) -> FitSettings:
         """The settings for `link`, given the size of its source."""
-        return link.fit_settings(config, *self.values(link.source).shape)
+        return link.fit_settings(config, *self.sources(link)[0].shape)
 
     def cis_snps(self, link: Link, target: int) -> np.ndarray | None:
         """The SNPs within `cis_window` of a gene, or None if its fits are not held to those."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from genopath import mapped
 from genopath.stats.null_model import NullModel
 from genopath.stats.variances import normal_scores
 
@@ -9,23 +10,24 @@ BLOCK = 1024
 
 
 def scaled(values: np.ndarray, covariates: np.ndarray | None = None) -> np.ndarray:
-    """Rows of `values` with unit variance over the samples that have them, as float32.
+    """Rows of `values` with unit variance as float32. A sample has all of them or none.
 
     With `covariates` (variables by samples, perhaps none), rows whose residuals have heavier tails
     than the normal's are transformed. Others keep their shape, since ranks would blur the separate
     modes that a strong locus makes.
     """
     result = np.full(values.shape, np.nan, np.float32)
-    present = ~np.isnan(values).all(axis=0)
+    if not len(present := np.flatnonzero(~np.isnan(values[:1]).all(axis=0))):
+        return result
     model = None if covariates is None else NullModel(covariates[:, present])
-    for start in range(0, len(values) if present.any() else 0, BLOCK):
-        block = unit_variance(values[start : start + BLOCK, present].astype(float))
+    for where, stored in mapped.blocks(values, None, present):
+        block = unit_variance(stored.astype(float))
         if model:
             # A normal sample's kurtosis is 3, with a variance of 24/n.
             kurtosis = np.square(np.square(model.standardised(block))).mean(axis=1)
-            if (heavy := kurtosis > 3 + 2 * np.sqrt(24 / present.sum())).any():
+            if (heavy := kurtosis > 3 + 2 * np.sqrt(24 / len(present))).any():
                 block[heavy] = unit_variance(_transformed(block[heavy], model))
-        result[start : start + BLOCK, present] = block
+        result[where, present] = block
     return result
 
 

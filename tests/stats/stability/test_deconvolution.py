@@ -41,7 +41,8 @@ def test_short_null_fits_expect_as_many_false_edges_as_full_ones_however_they_ar
     regression = Problem.random(0, Loss.SQUARED, 200, 100).regression
     noise = np.random.default_rng(0).normal(size=(1, 100))
     model = NullModel(regression.covariates)
-    family = Family("", Assay(["y"], noise), np.arange(1), regression, model, np.arange(200))
+    assay, rows = Assay(["y"], noise), regression.rows
+    family = Family("", assay, np.arange(1), rows, regression, model, np.arange(200))
     short, expected = FitSettings(1, True, 0.3, 128, 192, 16), []
     for settings in (replace(short, null_subsamples=128), short):
         tuned = Tuned.of(family, tune(family, settings), {0: 192}, 192)

@@ -24,7 +24,8 @@ def family_of(values, relatives=None):
     regression = Problem.random(0, Loss.SQUARED, FEATURES, SAMPLES).regression
     assay = Assay([f"y{number}" for number in range(len(values))], values)
     model = NullModel(regression.covariates, relatives)
-    return Family("", assay, np.arange(len(values)), regression, model, np.arange(FEATURES))
+    targets = np.arange(len(values))
+    return Family("", assay, targets, regression.rows, regression, model, np.arange(FEATURES))
 
 
 def scored(family, nulls=COPIES):

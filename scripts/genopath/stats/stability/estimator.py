@@ -119,6 +119,7 @@ class StabilitySelection(SelectorMixin, BaseEstimator):
             "",
             Assay(["y"], values[None]),
             np.arange(1),
+            regression.rows,
             regression,
             NullModel(covariates),
             np.arange(features),

@@ -25,6 +25,7 @@ class Family:
     name: str  # With a target's name, it decides the random streams of the null copies.
     assay: Assay
     targets: np.ndarray
+    samples: np.ndarray  # the regression's, as columns of `assay`
     regression: Regression
     null_model: NullModel  # of the regression's samples
     sources: np.ndarray  # the number by which each of the regression's features is reported
@@ -36,7 +37,7 @@ class Family:
         """The target as it is fitted, in the regression's samples."""
         if target == NOISE:
             return Noise(self.null_model)
-        values = self.assay.values[target, self.regression.rows].astype(float)
+        values = self.assay.values[target, self.samples].astype(float)
         if self.has_classes:
             return Labels(values, self.null_model, self.regression.loss, self.regression.classes)
         return Quantity(values, self.null_model)
