@@ -10,6 +10,7 @@ edge is. Settings are the defaults, but with every gene fitted and every path li
 import pandas as pd
 
 from benchmarks.replicates import (
+    FDR,
     Record,
     analyse,
     mean_and_error,
@@ -23,7 +24,6 @@ from benchmarks.truth import Edge, Truth, pairs
 
 PRESETS = ["default", "paper"]
 SINGLE_SNP = "single-SNP"
-NOMINAL_FDR = 0.1
 LAYERS = {
     "snp_gene": "SNP → gene, all",
     "snp_path_gene": "SNP → gene, on paths",
@@ -65,15 +65,15 @@ def _run_network(
     truth: Truth, network: Record, seed: int
 ) -> tuple[set[Edge], dict[str, list[bool]]]:
     """The SNP edges, and the verdicts on what single-SNP tests do not report."""
-    snp_gene, gene_phenotype, snp_phenotype, paths = analyse(
-        truth.simulation,
-        seed,
-        {**network, "fdr": NOMINAL_FDR, "scope": "all", "top_paths": None},
-        ["edges/snp_gene", "edges/gene_phenotype", "edges/snp_phenotype", "paths"],
+    found = analyse(truth.simulation, seed, **network, fdr=FDR, scope="all", top_paths=None)
+    snp_gene, gene_phenotype, paths = (
+        found.edges["snp_gene"],
+        found.edges["gene_phenotype"],
+        found.paths,
     )
     # These are all that `scope: paths` reports, so the rate must hold among them too.
     on_paths = snp_gene[snp_gene["target"].isin(gene_phenotype["source"])]
-    return pairs(snp_gene) | pairs(snp_phenotype), {
+    return pairs(snp_gene) | pairs(found.edges["snp_phenotype"]), {
         "snp_path_gene": [edge in truth.true_snp_edges for edge in pairs(on_paths)],
         "gene_phenotype": [edge in truth.true_gene_edges for edge in pairs(gene_phenotype)],
         "paths": [truth.is_true_path(p.snp, p.gene, p.phenotype) for p in paths.itertuples()],
@@ -91,7 +91,7 @@ def _error_rates(runs: pd.DataFrame) -> pd.Series:
     for layer, title in LAYERS.items():
         shares = false_shares(runs, layer)
         cell = mean_and_error(shares) if len(shares) else ""
-        too_high = shares.mean() > NOMINAL_FDR + 2 * shares.sem()
+        too_high = shares.mean() > FDR + 2 * shares.sem()
         cells[title] = f"**{cell}**" if too_high else cell
     return pd.Series(cells)
 
@@ -133,7 +133,7 @@ def main() -> None:
     publish(
         {
             "Realised false discovery rate ± its standard error. Bold is more than two standard "
-            f"errors above {NOMINAL_FDR}.": groups.apply(_error_rates).reset_index(),
+            f"errors above {FDR}.": groups.apply(_error_rates).reset_index(),
             "Planted loci (a SNP and an output that it acts on) found per replicate.": (
                 groups.apply(_power).reset_index()
             ),

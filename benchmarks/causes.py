@@ -13,12 +13,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from benchmarks.causes_cohorts import COHORTS, LAYER, SCENARIOS, Planted, bed, seeds_of
-from benchmarks.replicates import Record, mean_and_error, publish, run_replicates, study_parser
+from benchmarks.replicates import FDR, Record, mean_and_error, publish, run_replicates, study_parser
 from genopath.network.causes import find_causes
 from genopath.network.links import PHENOTYPE
 from genopath.stats.causes import cause_q_values
 
-FDR = 0.1
 BINS = [0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 1.0]
 UNIDENTIFIABLE = ["genetic_only_decoys", "unmeasured_causes"]
 

@@ -1,9 +1,5 @@
 """Real genotypes and real expression, on which phenotypes with known causes are planted."""
 
-import gzip
-import io
-import tarfile
-import tempfile
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,8 +9,9 @@ import pandas as pd
 from scipy.special import ndtri
 from scipy.stats import rankdata, zscore
 
+from benchmarks.real_data import LIVER, geuvadis_genes, geuvadis_variants
+from benchmarks.replicates import study_of
 from genopath.data.cohort import Cohort
-from genopath.network.adjust import write_study
 from genopath.network.genome import Genome
 from genopath.network.study import Study
 from genopath.seeds import generator
@@ -22,8 +19,6 @@ from genopath.stats.loci import unit_rows
 from genopath.stats.null_model import NullModel
 from genopath.stats.transform import scaled
 
-GEUVADIS = Path("/usr/share/doc/qtltools/examples/examples.tar.xz")
-LIVER = Path(__file__).parents[2] / "shared/data/mouse-bxh-liver"
 THINNING = 8  # One Geuvadis variant in this many is kept.
 LAYER = "expression"
 COHORTS = {"geuvadis": "Geuvadis", "liver": "Liver"}
@@ -96,10 +91,7 @@ class Bed:
     """A real cohort, with expression as normal scores and the covariates regressed out of it."""
 
     def __init__(self, **tables: pd.DataFrame | Path) -> None:
-        self._folder = tempfile.TemporaryDirectory()
-        self._cohort = Cohort(**tables)
-        network = self._cohort.config(0, {})["network"]
-        self.study = write_study(self._cohort.store, network, Path(self._folder.name, "study"))
+        self.study = study_of(Cohort(**tables))
         ranks = rankdata(self.study.values(LAYER), axis=1)
         model = NullModel(np.array(self.study.covariates))
         self.genes = model.standardised(ndtri((ranks - 0.5) / ranks.shape[1]))
@@ -217,23 +209,15 @@ def bed(name: str) -> Bed:
 
 
 def _geuvadis() -> Bed:
-    with tarfile.open(GEUVADIS) as archive:
-        files = {Path(member.name).name: member for member in archive}
-        genes = pd.read_table(
-            archive.extractfile(files["genes.50percent.chr22.bed.gz"]), compression="gzip"
-        ).set_index("gene")
-        with gzip.open(archive.extractfile(files["genotypes.chr22.vcf.gz"]), "rt") as vcf:
-            lines = [line for line in vcf if not line.startswith("##")]
-    variants = pd.read_table(io.StringIO("".join([lines[0], *lines[1::THINNING]])), index_col="ID")
+    variants = geuvadis_variants(THINNING).set_index("ID")
     variants = variants[~variants.index.duplicated()]
     calls = variants.iloc[:, 8:]
     dosages = pd.DataFrame(np.char.count(calls.to_numpy("U3"), "1"), calls.index, calls.columns)
     return Bed(
         genotypes=dosages.T,
         markers=pd.DataFrame({"snp": calls.index, "chrom": "22", "pos": variants["POS"].values}),
-        expression=genes.iloc[:, 5:].T,
-        genes=genes[["end"]].assign(chrom="22", start=genes["end"]).reset_index(),
         phenotypes=_placeholders(calls.columns),
+        **geuvadis_genes(),
     )
 
 

@@ -15,9 +15,9 @@ import pandas as pd
 from scipy.special import chdtrc, ndtr, ndtri
 from scipy.stats import false_discovery_control
 
-from benchmarks.causes import FDR, judge, outcome, rates
+from benchmarks.causes import judge, outcome, rates
 from benchmarks.causes_cohorts import COHORTS, LAYER, Bed, Planted, bed, seeds_of
-from benchmarks.replicates import Record, publish, run_replicates, study_parser
+from benchmarks.replicates import FDR, Record, publish, run_replicates, study_parser
 from genopath.network.links import PHENOTYPE
 from genopath.stats.causes import cause_q_values
 from genopath.stats.loci import unit_rows

@@ -7,10 +7,7 @@ cohort of 350 from it, with Geuvadis's own eQTL, and GWAS of other people. `Rscr
 path with coloc. The model's constants were chosen on replicates from 1000 up.
 """
 
-import gzip
-import io
 import subprocess
-import tarfile
 import tempfile
 from dataclasses import dataclass
 from functools import cache
@@ -23,13 +20,13 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from scipy.special import ndtr, ndtri
 from scipy.stats import false_discovery_control, rankdata
 
-from benchmarks.causes import FDR, rates
-from benchmarks.causes_cohorts import GEUVADIS, LAYER
+from benchmarks.causes import rates
+from benchmarks.causes_cohorts import LAYER
 from benchmarks.causes_peers import COLOC_P, EQTL_P, found_at_true_fdr
-from benchmarks.replicates import Record, publish, run_replicates, study_parser
+from benchmarks.real_data import geuvadis_genes, geuvadis_variants
+from benchmarks.replicates import FDR, Record, publish, run_replicates, study_of, study_parser
 from genopath.data.assay import Gwas
 from genopath.data.cohort import Cohort
-from genopath.network.adjust import write_study
 from genopath.network.genome import Genome
 from genopath.network.gwas import judge_gwas
 from genopath.seeds import generator
@@ -99,20 +96,15 @@ class Population:
 
 @cache
 def population() -> Population:
-    with tarfile.open(GEUVADIS) as archive:
-        files = {Path(member.name).name: member for member in archive}
-        bed = archive.extractfile(files["genes.50percent.chr22.bed.gz"])
-        genes = pd.read_table(bed, compression="gzip")
-        with gzip.open(archive.extractfile(files["genotypes.chr22.vcf.gz"]), "rt") as vcf:
-            lines = [line for line in vcf if not line.startswith("##")]
-    variants = pd.read_table(io.StringIO("".join([lines[0], *lines[1::THINNING]])))
-    calls = variants.drop_duplicates("POS").set_index("POS").iloc[:, 8:]
+    expression, genes = geuvadis_genes().values()
+    calls = geuvadis_variants(THINNING).drop_duplicates("POS").set_index("POS").iloc[:, 8:]
     letters = np.ascontiguousarray(calls.to_numpy("U3")).view("U1").reshape(*calls.shape, 3)
     haplotypes = (letters[..., ::2] == "1").astype(np.float32)
     common = np.abs(haplotypes.mean(axis=(1, 2)) - 0.5) < 0.46
     haplotypes, positions = haplotypes[common], calls.index.to_numpy()[common]
 
-    values = unit_rows(ndtri((rankdata(genes[calls.columns], axis=1) - 0.5) / calls.shape[1]))
+    ranks = rankdata(expression.loc[calls.columns].T, axis=1)
+    values = unit_rows(ndtri((ranks - 0.5) / calls.shape[1]))
     factors = np.linalg.svd(values, full_matrices=False)[2][:10]
     values, x = unit_rows(values - values @ factors.T @ factors), unit_rows(haplotypes.sum(axis=2))
     far = np.abs(genes["end"].to_numpy()[:, None] - positions) > NEAR / 2
@@ -144,7 +136,7 @@ class Trial:
         self.dosages, self.expression = dosages, genes
         people = [f"p{i}" for i in range(PEOPLE)]
         snps, names = [f"rs{i}" for i in range(len(x))], [f"g{i}" for i in range(len(genes))]
-        self._cohort = cohort = Cohort(
+        cohort = Cohort(
             genotypes=pd.DataFrame(dosages.T, people, snps),
             markers=pd.DataFrame({"snp": snps, "chrom": "22", "pos": truth.positions}),
             expression=pd.DataFrame(genes.T, people, names),
@@ -153,9 +145,7 @@ class Trial:
             ),
             gwas=[{"name": "trait", "file": "never read"}],
         )
-        self._folder = tempfile.TemporaryDirectory()
-        network = cohort.config(0, {})["network"]
-        study = write_study(cohort.store, network, Path(self._folder.name, "study"))
+        study = study_of(cohort)
         self.genome, store = Genome(study), study.store
         self.snps = store.snps["snp"].str[2:].to_numpy(int)
         self.signs = store.snps["sign"].to_numpy()

@@ -7,22 +7,18 @@ False edges are counted on the same genotypes and expression, with the samples s
 two and eQTL planted anew.
 """
 
-import argparse
 import subprocess
-import tarfile
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, zscore
 
-from benchmarks.causes_cohorts import GEUVADIS
-from benchmarks.replicates import markdown, mean_and_error
+from benchmarks.real_data import GEUVADIS_BED, GEUVADIS_VCF, YEAST, geuvadis_folder, geuvadis_genes
+from benchmarks.replicates import command_parser, markdown, mean_and_error, study_of
 from benchmarks.truth import TAGGING_R2
 from genopath import Cohort, find_paths
 from genopath.data.store import ALLELE
-from genopath.network.adjust import write_study
 from genopath.network.genome import Genome
 from genopath.network.links import SNP, Link
 from genopath.network.neighbourhoods import with_local_eqtl
@@ -31,36 +27,30 @@ from genopath.stats.stability.error_rates import local_q_values
 from genopath.stats.stability.scores import EDGE, TARGET, Scores
 from genopath.stats.variances import normal_scores
 
-YEAST = Path(__file__).parents[2] / "shared/data/yeast-byxrm"
 HOTSPOTS = {"AMN1": ("2", 551_299), "LEU2": ("3", 81_832), "URA3": ("5", 109_310)}
 HOTSPOTS |= {"HAP1": ("12", 659_357)}
 LEVELS = 0.05, 0.1
-VCF, BED = "genotypes.chr22.vcf.gz", "genes.50percent.chr22.bed.gz"
 
 
-def geuvadis(folder: Path) -> dict:
+def geuvadis() -> dict:
     """A cohort's tables. The network needs a phenotype, which here is noise."""
-    bed = pd.read_table(folder / BED).set_index("gene")
-    noise = np.random.default_rng(0).normal(size=bed.shape[1] - 5)
-    return {
-        "genotypes": folder / VCF,
-        "expression": bed.iloc[:, 5:].T,
-        "genes": bed[["end"]].assign(chrom="22", start=bed["end"]).reset_index(),
-        "phenotypes": pd.DataFrame({"noise": noise}, bed.columns[5:]),
-    }
+    tables = geuvadis_genes()
+    people = tables["expression"].index
+    noise = pd.DataFrame({"noise": np.random.default_rng(0).normal(size=len(people))}, people)
+    return tables | {"genotypes": geuvadis_folder() / GEUVADIS_VCF, "phenotypes": noise}
 
 
-def genopath_genes(folder: Path) -> pd.DataFrame:
-    edges = find_paths(Cohort(**geuvadis(folder)), scope="all", threads=1).edges["snp_gene"]
+def genopath_genes() -> pd.DataFrame:
+    edges = find_paths(Cohort(**geuvadis()), scope="all", threads=1).edges["snp_gene"]
     q_values = edges[edges["local"]].groupby("target")["q_value"].min()
     return _counts({"genopath": q_values})
 
 
-def qtltools_genes(folder: Path, permutations: int) -> pd.DataFrame:
-    command = f"QTLtools cis --vcf {VCF} --bed {BED} --cov genes.covariates.pc50.txt.gz --normal"
-    command += f" --permute {permutations} --seed 1 --out peer.txt"
-    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    return peer_counts(folder / "peer.txt")
+def qtltools_genes(permutations: int) -> pd.DataFrame:
+    command = f"QTLtools cis --vcf {GEUVADIS_VCF} --bed {GEUVADIS_BED} --normal --seed 1"
+    command += f" --cov genes.covariates.pc50.txt.gz --permute {permutations} --out peer.txt"
+    subprocess.run(command.split(), cwd=geuvadis_folder(), check=True, capture_output=True)
+    return peer_counts(geuvadis_folder() / "peer.txt")
 
 
 def peer_counts(path: Path) -> pd.DataFrame:
@@ -82,9 +72,9 @@ def _counts(q_values: dict) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Method", *(f"Genes at {level}" for level in LEVELS)])
 
 
-def false_edges(folder: Path, replicates: int) -> pd.DataFrame:
+def false_edges(replicates: int) -> pd.DataFrame:
     """The local test alone, on every eighth SNP. A hotspot acts through the leading factor."""
-    tables = geuvadis(folder)
+    tables = geuvadis()
     cohort = Cohort(**tables)
     genotypes = pd.DataFrame(cohort.store.codes[::8].T / ALLELE)
     markers = cohort.store.snps[::8][["snp", "chrom", "pos"]]
@@ -119,15 +109,14 @@ def _planted(tables: dict, share: float, spread: int, hotspot: float, seed: int)
     genes = genes + slopes[:, None] * snps[causal] + np.outer(moved, snps[hub])
     planted = pd.DataFrame(genes.T, expression.index, expression.columns)
     cohort = Cohort(**tables | {"expression": planted})
-    with tempfile.TemporaryDirectory() as folder:
-        study = write_study(cohort.store, cohort.config(0, {})["network"], Path(folder, "study"))
-        targets, none = np.zeros(len(genes), TARGET), np.empty((0, 2), int)
-        targets["target"] = range(len(genes))
-        scores = Scores(Link(SNP, "expression").name, False, targets, np.empty(0, EDGE), none, none)
-        local = with_local_eqtl(study, scores, 0.5).local
-        kept, genome = local[local_q_values(local["p"]) <= 0.1], Genome(study)
-        names = genome.features("expression")["id"].iloc[kept["target"]]
-        leads = genome.features(SNP)["id"].iloc[kept["source"]]
+    study = study_of(cohort)
+    targets, none = np.zeros(len(genes), TARGET), np.empty((0, 2), int)
+    targets["target"] = range(len(genes))
+    scores = Scores(Link(SNP, "expression").name, False, targets, np.empty(0, EDGE), none, none)
+    local = with_local_eqtl(study, scores, 0.5).local
+    kept, genome = local[local_q_values(local["p"]) <= 0.1], Genome(study)
+    names = genome.features("expression")["id"].iloc[kept["target"]]
+    leads = genome.features(SNP)["id"].iloc[kept["source"]]
     gene = expression.columns.get_indexer(names)
     leads = snps[tables["genotypes"].columns.get_indexer(leads)]
     true = np.zeros(len(kept), bool)
@@ -157,27 +146,20 @@ def yeast_hotspots(every: int) -> pd.DataFrame:
 
 def main() -> None:
     parts = ["genopath", "qtltools", "false", "yeast"]
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = command_parser(__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--permutations", type=int, default=400, help="for QTLtools")
     parser.add_argument("--replicates", type=int, default=3)
     parser.add_argument("--every", type=int, default=10, help="one yeast gene in so many is used")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name, tarfile.open(GEUVADIS) as archive:
-        folder = Path(name)
-        for member in archive:
-            if member.isfile() and Path(member.name).name.startswith("gen"):
-                (folder / Path(member.name).name).write_bytes(archive.extractfile(member).read())
-        runs = {
-            "genopath": lambda: genopath_genes(folder),
-            "qtltools": lambda: qtltools_genes(folder, args.permutations),
-            "false": lambda: false_edges(folder, args.replicates),
-            "yeast": lambda: yeast_hotspots(args.every),
-        }
-        for part in args.parts:
-            print(markdown(runs[part]()), flush=True)
+    runs = {
+        "genopath": genopath_genes,
+        "qtltools": lambda: qtltools_genes(args.permutations),
+        "false": lambda: false_edges(args.replicates),
+        "yeast": lambda: yeast_hotspots(args.every),
+    }
+    for part in args.parts:
+        print(markdown(runs[part]()), flush=True)
 
 
 if __name__ == "__main__":

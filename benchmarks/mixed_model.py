@@ -16,9 +16,8 @@ from bed_reader import open_bed
 from scipy.special import chdtri
 
 import genopath
-from benchmarks.calibration import NOMINAL_FDR
 from benchmarks.hlc import example_bed
-from benchmarks.replicates import Record, mean_and_error, publish, run_replicates, study_parser
+from benchmarks.replicates import FDR, Record, mean_and_error, publish, run_replicates, study_parser
 from benchmarks.scenarios import siblings
 from benchmarks.single_snp import GENOME_WIDE_P, clumped
 from benchmarks.truth import Edge, Truth, pairs
@@ -214,7 +213,7 @@ def main() -> None:
     power = pd.concat(runs).groupby(["Cohort", "Method"], sort=False).apply(_summary).reset_index()
     sections = {
         "Real traits of the mice.": real,
-        f"Loci found, of 5 in a mouse trait and 20 among siblings, at fdr {NOMINAL_FDR}.": power,
+        f"Loci found, of 5 in a mouse trait and 20 among siblings, at fdr {FDR}.": power,
     }
     publish(sections, args.out / "mixed_model.md")
 

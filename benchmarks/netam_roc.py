@@ -47,14 +47,13 @@ STYLES = {
 
 
 def score_default(simulation: Simulation, seed: int) -> dict[str, np.ndarray]:
-    (paths,) = analyse(simulation, seed, {}, ["paths"])
-    return {DEFAULT: _best_path_scores(paths, simulation)}
+    return {DEFAULT: _best_path_scores(analyse(simulation, seed).paths, simulation)}
 
 
 def score_paper(simulation: Simulation, seed: int) -> dict[str, np.ndarray]:
     """One run at the lowest threshold holds the paths of every higher one."""
     network = {"preset": "paper", "threshold": min(THRESHOLDS.values()), "top_paths": None}
-    (paths,) = analyse(simulation, seed, network, ["paths"])
+    paths = analyse(simulation, seed, **network).paths
     weakest_edge = paths[["snp_gene_score", "gene_phenotype_score"]].min(axis=1)
     weakest_edge = weakest_edge.fillna(paths["score"])
     return {

@@ -13,15 +13,22 @@ from joblib import Parallel, delayed, parallel_config
 
 import genopath
 from genopath.files import atomic
+from genopath.network.adjust import write_study
+from genopath.network.study import Study
 from genopath.simulate.cohort import Simulation, write_cohort
+
+FDR = 0.1  # asked for in every study
 
 Record = dict[str, Any]
 
 
-def study_parser(description: str | None, name: str, replicates: int) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+def command_parser(docstring: str | None) -> argparse.ArgumentParser:
+    formatter = argparse.RawDescriptionHelpFormatter
+    return argparse.ArgumentParser(description=docstring, formatter_class=formatter)
+
+
+def study_parser(docstring: str | None, name: str, replicates: int) -> argparse.ArgumentParser:
+    parser = command_parser(docstring)
     parser.add_argument("--replicates", type=int, default=replicates, help="(default: %(default)s)")
     parser.add_argument("--processes", type=int, default=1, help="(default: %(default)s)")
     parser.add_argument(
@@ -59,15 +66,16 @@ def _save(measure: Callable[..., list[Record]], task: tuple, file: Path) -> None
     print(f"Finished {file.stem}", file=sys.stderr)
 
 
-def analyse(
-    simulation: Simulation, seed: int, network: dict[str, Any], tables: Sequence[str]
-) -> list[pd.DataFrame]:
-    """Run the network analysis in this process, and give the tables with these file names."""
+def analyse(simulation: Simulation, seed: int, **network: Any) -> genopath.Network:
     with tempfile.TemporaryDirectory() as folder:
         cohort = genopath.Cohort.from_config(write_cohort(simulation, Path(folder)))
-        found = genopath.find_paths(cohort, seed=seed, threads=1, **network)
-    edges = {f"edges/{name}": table for name, table in found.edges.items()}
-    return [edges[name] if name in edges else getattr(found, name) for name in tables]
+        return genopath.find_paths(cohort, seed=seed, threads=1, **network)
+
+
+def study_of(cohort: genopath.Cohort) -> Study:
+    """The cohort as the default preset adjusts it, in the cohort's temporary folder."""
+    folder = cohort.store.folder.with_name("benchmark-study")
+    return write_study(cohort.store, cohort.config(0, {})["network"], folder)
 
 
 def mean_and_error(values: pd.Series, digits: int = 3) -> str:

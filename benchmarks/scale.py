@@ -27,6 +27,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import timing
+from benchmarks.replicates import command_parser
 from genopath import config as configs
 from genopath.locations import WORKFLOW
 from genopath.simulate.chains import plant
@@ -239,9 +240,7 @@ def show(table: pd.DataFrame) -> None:
 def main() -> None:
     parts = {"paper": paper, "growth": growth, "dry-run": dry_run}
     parts |= {"requests": requests, "compiling": compiling}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = command_parser(__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--cores", type=int, default=2, help="for whole runs")
     parser.add_argument("--config", type=Path, default=EXAMPLE, help="for `requests`")

@@ -6,19 +6,15 @@ Overlap is intersection over union, averaged over the pairs of seeds in which ei
 and then over traits. Gene edges are found for every trait, and whole paths for a few.
 """
 
-import argparse
-import tempfile
 from collections import defaultdict
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.causes_cohorts import LIVER
-from benchmarks.replicates import markdown
+from benchmarks.real_data import LIVER
+from benchmarks.replicates import command_parser, markdown, study_of
 from genopath import Cohort, find_paths
-from genopath.network.adjust import write_study
 from genopath.network.analysis import select
 from genopath.network.links import PHENOTYPE, Link
 from genopath.stats.stability.pools import pool
@@ -33,13 +29,12 @@ Found = dict[str, list[set]]  # by trait, then by seed
 
 def gene_edges(seeds: list[int]) -> Found:
     cohort, link, found = Cohort(**FILES), Link("expression", PHENOTYPE), defaultdict(list)
-    with tempfile.TemporaryDirectory() as folder:
-        study = write_study(cohort.store, cohort.config(0, {})["network"], Path(folder, "study"))
-        for config in (cohort.config(seed, {}) for seed in seeds):
-            cutoff = Cutoff.of(config)
-            for trait, name in enumerate(study.assays[PHENOTYPE].names):
-                scores = select(study, link, {trait: cutoff.permutations}, config, threads=1)
-                found[name].append(set(pool(scores, [trait], cutoff).edges["source"]))
+    study = study_of(cohort)
+    for config in (cohort.config(seed, {}) for seed in seeds):
+        cutoff = Cutoff.of(config)
+        for trait, name in enumerate(study.assays[PHENOTYPE].names):
+            scores = select(study, link, {trait: cutoff.permutations}, config, threads=1)
+            found[name].append(set(pool(scores, [trait], cutoff).edges["source"]))
     return found
 
 
@@ -72,9 +67,7 @@ def summary(found: Found) -> pd.DataFrame:
 
 def main() -> None:
     parts = {"genes": gene_edges, "paths": paths}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = command_parser(__doc__)
     parser.add_argument("--seeds", nargs="+", type=int, default=[11, 12, 13])
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     args = parser.parse_args()

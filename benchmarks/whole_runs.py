@@ -6,7 +6,6 @@ The cohort is simulated, with other sizes and another seed than the example's. E
 cores, and starts with Numba's cache filled.
 """
 
-import argparse
 import shutil
 import sys
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ import yaml
 
 import genopath
 from benchmarks import timing
+from benchmarks.replicates import command_parser
 from benchmarks.scale import FOLDER, GENOPATH, execute, fill_cache, run, timed
 from genopath.locations import WORKFLOW
 
@@ -99,9 +99,7 @@ def library() -> Times:
 
 def main() -> None:
     parts = {"commands": commands, "workflow": workflow, "library": library}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = command_parser(__doc__)
     parser.add_argument("parts", nargs="*", choices=[*parts, []], help="default: all")
     chosen = parser.parse_args().parts or parts
     FOLDER.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,5 @@
 """Files as their tools wrote them. They are not the project's to distribute."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,9 +11,9 @@ from genopath.formats.genotypes import open_genotypes
 from genopath.formats.genotypes.variants import read_markers
 from genopath.formats.pairs import read_groups
 from genopath.formats.traits import read_rois, read_traits
+from tests.real_data import DATA, needs_data
 
-DATA = Path(__file__).parents[3] / "shared/data"
-pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
+pytestmark = needs_data
 
 
 def dosages(name):

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,8 +5,9 @@ from scipy.special import log_ndtr
 
 from genopath.errors import UserError
 from genopath.formats.sumstats import open_sumstats
+from tests.real_data import DATA, needs_data
 
-SHARED = Path(__file__).parents[3] / "shared/data/sumstats-formats"
+SHARED = DATA / "sumstats-formats"
 # Each file's first row: the effect allele, the other, z by hand, and the sample size.
 FIRST_ROWS = {
     "bolt_lmm.txt": ("G", "C", 0.159343**0.5, None),
@@ -49,7 +48,7 @@ def written(tmp_path):
     return write
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/data is absent")
+@needs_data
 @pytest.mark.parametrize("name", FIRST_ROWS)
 def test_each_tool_s_file_is_read_as_it_is(name):
     effect_allele, other, z, samples = FIRST_ROWS[name]

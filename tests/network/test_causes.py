@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,9 +8,7 @@ from genopath.network.causes import find_causes
 from genopath.network.genome import Genome
 from genopath.network.links import PHENOTYPE, SNP
 from genopath.stats.causes import cause_q_values
-
-DATA = Path(__file__).parents[3] / "shared/data"
-real = pytest.mark.skipif(not DATA.exists(), reason="the real cohorts are not in ../shared")
+from tests.real_data import DATA, needs_data
 
 
 def causes_of(folder, **tables):
@@ -57,7 +53,7 @@ def test_tables_name_the_cause_its_signal_and_the_span_of_identical_markers(tmp_
     assert all(table.empty for table in found["colour"])
 
 
-@real
+@needs_data
 def test_yeasts_known_causes_lead_their_signals_and_no_fellow_target_is_called(tmp_path):
     positions = DATA / "yeast-byxrm/gene_positions.tsv"
     found = causes_of(tmp_path, genes=positions, **files("yeast-byxrm"))
@@ -69,7 +65,7 @@ def test_yeasts_known_causes_lead_their_signals_and_no_fellow_target_is_called(t
         }
 
 
-@real
+@needs_data
 def test_snx7_is_the_cause_of_snx4_in_outbred_mice(tmp_path):
     folder = DATA / "do-liver-protein"
     genes, _ = causes_of(
@@ -82,7 +78,7 @@ def test_snx7_is_the_cause_of_snx4_in_outbred_mice(tmp_path):
     assert genes.query("called").index.tolist() == ["ENSMUSP00000029639"]
 
 
-@real
+@needs_data
 def test_nothing_is_called_at_the_apoa2_locus_whose_gene_is_not_measured(tmp_path):
     genes, signals = causes_of(
         tmp_path,
@@ -95,7 +91,7 @@ def test_nothing_is_called_at_the_apoa2_locus_whose_gene_is_not_measured(tmp_pat
     assert genes["probability"][[0 in each for each in genes["signals"]]].max() < 0.5
 
 
-@real
+@needs_data
 def test_amn1_and_hap1_lead_the_candidates_of_their_targets_and_not_the_reverse(tmp_path):
     folder = DATA / "yeast-two-conditions"
     expression = pd.read_table(folder / "expression_glucose.tsv.gz", index_col=0).T

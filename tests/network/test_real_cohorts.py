@@ -1,14 +1,11 @@
-from pathlib import Path
-
-import pytest
 import yaml
 
 from genopath import config
 from genopath.formats.results import read_table
 from tests.pipeline import run_network
+from tests.real_data import DATA, needs_data
 
-DATA = Path(__file__).parents[3] / "shared/data"
-pytestmark = pytest.mark.skipif(not DATA.exists(), reason="the real cohorts are not in ../shared")
+pytestmark = needs_data
 
 
 def analyse(folder, cohort, files, **settings):

@@ -1,7 +1,5 @@
 """samples.tsv, in simulated cohorts with a known truth and in two real crosses."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,9 +7,8 @@ import pytest
 from genopath import Cohort
 from genopath.network.samples import samples_table
 from genopath.stats.mixups import Profiles, compare
+from tests.real_data import DATA, needs_data
 
-DATA = Path(__file__).parents[3] / "shared/data"
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
 N = 200
 
 

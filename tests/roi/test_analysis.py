@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,10 +12,10 @@ from genopath.formats.genotypes import open_genotypes
 from genopath.formats.results import read_table
 from genopath.roi.methods import METHODS
 from genopath.roi.model import read_model
+from tests.real_data import DATA, needs_data
 from tests.roi.pipeline import run_roi
 from tests.roi.studies import CAUSAL, planted
 
-DATA = Path(__file__).parents[3] / "shared/data"
 QUICK = {"folds": 2, "n_snps": [5], "linkage": "average", "distance": "correlation", "cut": 0.3}
 LARGER = QUICK | {"folds": 3, "n_snps": [100], "groupings": ["ld"]}
 
@@ -164,7 +163,7 @@ def test_the_saved_model_holds_nobodys_genotypes(tmp_path):
     assert np.mean([(stored == person).all(axis=1).any() for person in own]) < 0.02
 
 
-@pytest.mark.skipif(not DATA.is_dir(), reason=f"the real data sets are not in {DATA}")
+@needs_data
 def test_the_bgsmtr_example_has_no_locus_and_nothing_beats_its_mean(tmp_path):
     folder = DATA / "bgsmtr-example"
     files = {"genotypes": "genotypes.tsv.gz", "rois": "roi.tsv", "snp_groups": "snp_groups.tsv"}
@@ -174,7 +173,7 @@ def test_the_bgsmtr_example_has_no_locus_and_nothing_beats_its_mean(tmp_path):
     assert read_table(out / "metrics.tsv")["mape"].isna().all()
 
 
-@pytest.mark.skipif(not DATA.is_dir(), reason=f"the real data sets are not in {DATA}")
+@needs_data
 def test_the_mouse_brain_maps_known_loci_and_each_region_is_scored_on_its_strains(tmp_path):
     folder = DATA / "mouse-bxd-brain"
     files = {"genotypes": "genotypes.tsv.gz", "rois": "roi.tsv", "markers": "markers.tsv"}

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,8 +9,8 @@ from genopath.stats.ancestry import find_ancestry
 from genopath.stats.pair_search import alike_pairs, as_integers
 from genopath.stats.relatedness import find_structure
 from genopath.stats.relatives import family_numbers
+from tests.real_data import DATA, needs_data
 
-DATA = Path(__file__).parents[3] / "shared/data"
 CHROMOSOMES = np.arange(scenarios.SNPS) * scenarios.CHROMOSOMES // scenarios.SNPS
 EVERYONE = np.arange(scenarios.SAMPLES)
 
@@ -58,7 +56,7 @@ def test_a_cross_has_no_structure_to_adjust_its_qtl_away(seed, snps):
     assert len(relatives) <= 2
 
 
-@pytest.mark.skipif(not DATA.exists(), reason="the real cohorts are not in ../shared")
+@needs_data
 @pytest.mark.parametrize("cohort", ["mouse-bxh-liver", "yeast-byxrm", "mouse-bxd-brain"])
 def test_real_crosses_have_no_ancestry(cohort):
     chrom = pd.read_csv(DATA / cohort / "markers.tsv", sep="\t", index_col=0)["chrom"]
