@@ -268,8 +268,8 @@ properties:
     properties:
       preset:
         description: >-
-          `default` adjusts for ancestry, scores loci and keeps edges by q-value. `paper` is NETAM
-          as published.
+          `default` allows for ancestry and relatives, keeps loci and edges by q-value, and names
+          causes. `paper` is NETAM as published.
         enum: [default, paper]
         default: default
       scope:
@@ -302,7 +302,7 @@ properties:
         anyOf: [{enum: [auto]}, {type: integer, minimum: 1}]
         default: auto
       fdr:
-        description: The default preset keeps the edges and paths with a q-value up to this.
+        description: The default preset keeps edges and paths, and calls causes, up to this q-value.
         type: number
         exclusiveMinimum: 0
         maximum: 1

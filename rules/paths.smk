@@ -52,7 +52,7 @@ rule paths:
         **STUDY,
         scores=steps.shards("score"),
         causes=steps.shards("causes") + steps.shards("gwas"),
-        gwas=[Path(file).with_name("tests.npy") for file in steps.shards("gwas")],
+        gwas=steps.gwas_tests(),
     output:
         steps.results("paths", Network="causes.tsv signals.tsv paths.tsv mediators.tsv"),
     log:

@@ -10,7 +10,7 @@ rule report:
         network_cohort=steps.folder("prepare/network") if HAS_NETWORK else [],
         adjusted=steps.folder("adjust") if HAS_NETWORK else [],
         scores=steps.shards("score", ["score/snp_phenotype"]),
-        gwas=[Path(file).with_name("tests.npy") for file in steps.shards("gwas")],
+        gwas=steps.gwas_tests(),
         roi_cohort=steps.folder("prepare/roi") if "roi" in session.analyses else [],
     output:
         steps.results("report", Report="report.html"),

@@ -11,7 +11,7 @@ _INTRODUCTION = """\
 <!-- `make docs` writes this page from config/schema.yaml. -->
 
 A cohort is one YAML file. `genopath init` writes one with every setting, and `genopath check`
-tries it. It needs `results`, `genotypes`, and `phenotypes`, `rois` or both.
+tries it. It needs `results`, `genotypes`, and at least one of `phenotypes`, `gwas` and `rois`.
 
 Relative paths start from the config's folder. An unknown key, a repeated key or a value out of
 range stops the run before any job. [inputs.md](inputs.md) describes the files.

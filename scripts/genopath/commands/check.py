@@ -32,7 +32,8 @@ def main(args: argparse.Namespace) -> None:
             with findings.attempt():
                 text += describe_gwas([entry], parts.markers)
         problems += findings.problems
-        print(f"== {_TITLES[analysis]} analysis ==\n\n{text}\n", flush=True)
+        if text:
+            print(f"== {_TITLES[analysis]} analysis ==\n\n{text}\n", flush=True)
     stop_on(problems)
     suspects = {row["sample"] for summary in summaries.values() for row in summary["suspects"]}
     verdict = f"It can run, but look into the suspect samples above: {len(suspects):,}."

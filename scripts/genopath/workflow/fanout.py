@@ -47,7 +47,7 @@ def splits(config: Config, sizes: Sizes) -> dict[Link, Fanout]:
 
 
 def _split(config: Config, sizes: Sizes, link: Link) -> Fanout:
-    settings = link.fit_settings(config, sizes.features(link.source), sizes.samples)
+    settings = link.fit_settings(config, sizes.features(link.source), sizes.samples_of(link.source))
     each_fit = Formulas(config, sizes).one_fit(link)
     targets, own, shared = _outputs(config, sizes, link)
     to_tune = settings.subsamples * 2 / 3 if settings.calibrated else _FITS_TO_TUNE

@@ -90,6 +90,9 @@ class Steps:
             for shard in range(step.jobs)
         ]
 
+    def gwas_tests(self) -> list[Path]:
+        return [self.folder(name) / "tests.npy" for name in self._matching("gwas")]
+
     def downstream(self, name: str) -> Callable[[Wildcards], list[str]]:
         """The scores and causes that decide the targets, where that falls to the step `name`."""
         found = {

@@ -64,7 +64,8 @@ class Session:
             outdated = [name for name in self.plan.outdated() if not Path(name).is_absolute()]
             cleanup.set_aside(self.results, [*outdated, *ownership.dropped(self.plan)])
             cleanup.remove_outdated_work(self.results, self.plan.keys.values())
-            if self.workflow.local_exec and not self.workflow.deployment_settings.deployment_method:
+            is_plain = not self.workflow.deployment_settings.deployment_method
+            if self.workflow.local_exec and is_plain and sys.platform == "linux":
                 fork_server.start_servers(self.results / "work/code", self._short_steps())
 
     def on_success(self) -> None:
