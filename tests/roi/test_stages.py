@@ -111,7 +111,7 @@ def test_a_ranking_is_the_optimum_over_every_snp_however_few_were_screened(monke
     calls, values = planted(0)
     calls[::7, ::3] = values[::5, 1] = np.nan
     fold = nested(calls, values)
-    (ranking,) = rank_sparse(make_pools(fold.with_inner, BY_GENE), BY_GENE, top=60)
+    (ranking,) = rank_sparse(make_pools(fold, BY_GENE), BY_GENE, top=60)
     x, penalty = plain(SNPS).features(fold)[0], Penalty(ranking.gamma1, ranking.gamma2)
     expected = all_weights(solve_from(x, fold.targets.train, GENES, penalty, 1e-10), 60)
     assert 4 < ranking.selected == len(ranking.chosen) == expected.any(axis=1).sum() < 60
@@ -137,7 +137,7 @@ def test_ridge_and_least_squares_match_scikit_learn_and_numpy(n_samples):
     weights, intercepts = fit_ridge(train, targets, np.full(4, 30.0))
     expected = Ridge(30).fit(train, targets).predict(test)
     np.testing.assert_allclose(test @ weights + intercepts, expected, atol=1e-5)
-    ranking = rank_dense(make_pools(fold.with_inner, BY_GENE), top=60)["multivariate"]
+    ranking = rank_dense(make_pools(fold, BY_GENE), top=60)["multivariate"]
     expected = np.linalg.lstsq(train, targets, 1e-6)[0]
     np.testing.assert_allclose(ranking.weights, expected[ranking.chosen], atol=1e-3)
 
@@ -146,7 +146,7 @@ def test_with_many_samples_and_snps_ridge_ranks_the_most_associated(monkeypatch)
     monkeypatch.setattr(dense, "MAX_DENSE", 20)
     fold = nested(*planted(0))
     x, y = plain(SNPS).features(fold)[0], fold.targets.train
-    ranking = rank_dense(make_pools(fold.with_inner, BY_GENE), top=60)["multivariate"]
+    ranking = rank_dense(make_pools(fold, BY_GENE), top=60)["multivariate"]
     assert set(ranking.chosen) == set(np.argsort(-row_norms(x.T @ y))[:20])
     expected = np.linalg.lstsq(x[:, ranking.chosen], y, 1e-6)[0]
     np.testing.assert_allclose(ranking.weights, expected, atol=1e-3)

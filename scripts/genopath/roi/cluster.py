@@ -114,7 +114,7 @@ def _spread_sample(spans: list[np.ndarray]) -> list[np.ndarray]:
 
 def _read(fold: Fold, snps: np.ndarray) -> SnpWindow:
     codes = mapped.take(fold.data.genotypes, snps, ld_samples(fold.train))
-    dosages = Dosages.learn(codes, *map(np.arange, codes.shape))
+    dosages = Dosages.learn(codes, np.arange(len(snps)), np.arange(codes.shape[1]))
     alleles = dosages.of(dosages.train) * dosages.deviations[:, None] + dosages.means[:, None]
     return SnpWindow(np.round(alleles, 9))
 

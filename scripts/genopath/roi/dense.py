@@ -48,7 +48,8 @@ class _DualRidge:
         fold, n = pool.fold, len(pool.fold.train)
         samples = np.concatenate([fold.train, fold.test])
         kernel = np.zeros((len(samples), len(samples)))
-        for block in pool.every.blocks():
+        self._every = fold.dosages(pool.every.snps)
+        for block in self._every.blocks():
             rows = block.of(samples, np.float32)
             kernel += rows.T @ rows
         self._pool, self._test, self.size = pool, kernel[n:, :n].copy(), len(pool.norms)
@@ -58,7 +59,7 @@ class _DualRidge:
         return path_errors(self._test, self._duals, self._pool.fold.targets.test).sum(axis=1)
 
     def weights(self, penalty: int, top: int) -> tuple[np.ndarray, np.ndarray]:
-        every, duals = self._pool.every, self._duals[penalty]
+        every, duals = self._every, self._duals[penalty]
         norms = [row_norms(block.products(duals.astype(np.float32))) for block in every.blocks()]
         best = np.argsort(-np.concatenate(norms), kind="stable")[:top]
         return best, every.subset(best).products(duals)

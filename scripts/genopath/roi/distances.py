@@ -1,6 +1,6 @@
 """Distances between SNPs, from counts of minor alleles."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,7 @@ class SnpWindow:
     """Neighbouring SNPs, few enough for a matrix of their pairwise distances."""
 
     dosages: np.ndarray  # SNPs by samples, in alleles, complete
+    _known: dict[Distance, np.ndarray] = field(default_factory=dict)
 
     @cached_property
     def units(self) -> np.ndarray:
@@ -36,6 +37,11 @@ class SnpWindow:
 
     def distances(self, distance: Distance) -> np.ndarray:
         """In SciPy's condensed form. Minkowski's are divided by n^(1/p), to stay finite."""
+        if distance not in self._known:
+            self._known[distance] = self._computed(distance)
+        return self._known[distance]
+
+    def _computed(self, distance: Distance) -> np.ndarray:
         if distance == "correlation":
             return 1 - np.sqrt(_condense(self.r2))
         ones, twos = self._differences

@@ -47,6 +47,12 @@ class Dosages:
         genotypes, snps = _readable(self.genotypes, self.snps)
         return replace(self, genotypes=genotypes, snps=snps)
 
+    def at(self, samples: np.ndarray) -> "Dosages":
+        """A copy for `samples` alone, which take the place of the training samples."""
+        genotypes = mapped.take(self.genotypes, self.snps, samples)
+        snps, train = map(np.arange, genotypes.shape)
+        return Dosages(genotypes, train, snps, self.means, self.deviations)
+
     def blocks(self) -> Iterator["Dosages"]:
         return (self.subset(block).in_memory() for block in slices(len(self.snps), BLOCK))
 
@@ -66,25 +72,24 @@ class Dosages:
         """XᵀR, SNPs by tasks, multiplied in the precision of R (training samples by tasks)."""
         products = np.zeros((len(self.snps), residuals.shape[1]))
         for where, block in zip(slices(len(self.snps), BLOCK), self.blocks(), strict=True):
-            for samples, tile in block._tiles(self.train, residuals.dtype.type):
+            for samples, tile in block._tiles(residuals.dtype.type):
                 products[where] += tile @ residuals[samples]
         return products
 
-    def fitted(self, weights: np.ndarray, samples: np.ndarray | None = None) -> np.ndarray:
-        """XW, in the precision of W (SNPs by tasks), for `samples` or the training samples."""
-        tiles = self._tiles(self.train if samples is None else samples, weights.dtype.type)
-        return np.concatenate([tile.T @ weights for _, tile in tiles])
+    def fitted(self, weights: np.ndarray) -> np.ndarray:
+        """XW, training samples by tasks, in the precision of W (SNPs by tasks)."""
+        return np.concatenate([tile.T @ weights for _, tile in self._tiles(weights.dtype.type)])
 
     def gram(self, first: int = 0) -> np.ndarray:
         """The rows of XᵀX from `first` on, to single precision."""
         gram = np.zeros((len(self.snps) - first, len(self.snps)))
-        for _, tile in self._tiles(self.train, np.float32):
+        for _, tile in self._tiles(np.float32):
             gram += tile[first:] @ tile.T
         return gram
 
-    def _tiles(self, samples: np.ndarray, dtype: type) -> Iterator[tuple[slice, np.ndarray]]:
-        held = self.in_memory()
-        return ((tile, held.of(samples[tile], dtype)) for tile in slices(len(samples), TILE))
+    def _tiles(self, dtype: type) -> Iterator[tuple[slice, np.ndarray]]:
+        held, train = self.in_memory(), self.train
+        return ((tile, held.of(train[tile], dtype)) for tile in slices(len(train), TILE))
 
 
 def slices(length: int, size: int) -> list[slice]:

@@ -118,9 +118,8 @@ class GSMuRFS(RoiEstimator):
         groups = every if self.groups is None else self._group_numbers(self.groups)
         method = SparseMethod(every, groups, (0.0,) if self.groups is None else RATIOS)
         gamma1, gamma2 = self.gamma1, self.gamma2
-        untuned = gamma1 is None and gamma2 is None
-        pools = make_pools(fold.with_inner if untuned else [fold], [method])
-        if untuned:
+        pools = make_pools(fold, [method])
+        if gamma1 is None and gamma2 is None:
             gamma1, gamma2 = astuple(tune_penalty(pools, method)[0])
         if gamma1 is None or gamma2 is None or not min(gamma1, gamma2) >= 0 < gamma1 + gamma2:
             raise ValueError(
@@ -217,7 +216,7 @@ class ThreeStageRegressor(RoiEstimator):
             own[self.groups] if isinstance(self.groups, str) else self._group_numbers(self.groups)
         )
         methods = [SparseMethod(found.kept, groups[found.kept], RATIOS)]
-        (ranking,) = rank_sparse(make_pools(fold.with_inner, methods), methods, self.n_snps)
+        (ranking,) = rank_sparse(make_pools(fold, methods), methods, self.n_snps)
         tops = ranking.top(self.n_snps)
         self._regressions = tuned_regressions(fold, tops, list(self.kernels))
         dosages = tops[0].dosages(fold)

@@ -31,15 +31,17 @@ class Pool:
     """
 
     fold: Fold
-    every: Dosages  # of all SNPs
+    every: Dosages  # of all SNPs, as the outer fold standardises them
     norms: np.ndarray  # of all rows of XᵀY
     snps: np.ndarray  # the pool's, ascending
     gram: np.ndarray
     cross: np.ndarray
+    held_out: Dosages  # of the pool's SNPs in the fold's test samples
 
     def test_error(self, snps: np.ndarray, weights: np.ndarray) -> float:
-        """The squared error in the fold's test samples."""
-        predicted = self.every.subset(snps).fitted(weights.astype(np.float32), self.fold.test)
+        """The squared error in the fold's test samples, given weights for some SNPs of the pool."""
+        dosages = self.held_out.subset(np.searchsorted(self.snps, snps))
+        predicted = dosages.fitted(weights.astype(np.float32))
         return squared_errors(predicted, self.fold.targets.test).sum()
 
 
@@ -59,22 +61,34 @@ class PoolSolver:
         return replace(fit, features=features, weights=weights)
 
 
-def make_pools(folds: list[Fold], methods: list[SparseMethod]) -> list[Pool]:
-    """A pool for each of `folds`, to which every method and ratio gives its likeliest SNPs."""
-    genotypes, pools = folds[0].data.genotypes, []
-    snps, scans = np.arange(len(genotypes)), np.empty((len(folds), 3, len(genotypes)))
-    targets = [np.nan_to_num(fold.targets.train).astype(np.float32) for fold in folds]
+def make_pools(fold: Fold, methods: list[SparseMethod]) -> list[Pool]:
+    """The fold's pool, then its inner folds'. Every method gives each its likeliest SNPs."""
+    every, norms = _scan(fold)
+    pools = []
+    for each, own in zip(fold.with_inner, norms, strict=True):
+        snps = _likeliest(own, methods)
+        x = Dosages.learn(mapped.take(every.genotypes, snps), np.arange(len(snps)), each.train)
+        cross = x.products(np.nan_to_num(each.targets.train).astype(np.float32))
+        pools.append(Pool(each, every, own, snps, x.gram(), cross, x.at(each.test)))
+    return pools
+
+
+def _scan(fold: Fold) -> tuple[Dosages, np.ndarray]:
+    """All SNPs' dosages, and the norms of the rows of XᵀY in the fold and each inner fold.
+
+    An inner fold's XᵀY is the fold's less that of the samples that it holds out, so each sample is
+    multiplied once.
+    """
+    genotypes, y = fold.data.genotypes, np.nan_to_num(fold.targets.train).astype(np.float32)
+    parts = [(inner.test, y[np.isin(fold.train, inner.test)]) for inner in fold.inner]
+    snps, moments, norms = np.arange(len(genotypes)), [], []
     for block in slices(len(snps), BLOCK):
         codes = mapped.take(genotypes, snps[block])
-        for fold, y, scan in zip(folds, targets, scans, strict=True):
-            dosages = Dosages.learn(codes, np.arange(len(codes)), fold.train)
-            scan[:, block] = dosages.means, dosages.deviations, row_norms(dosages.products(y))
-    for fold, y, (means, deviations, norms) in zip(folds, targets, scans, strict=True):
-        every = Dosages(genotypes, fold.train, snps, means, deviations)
-        likeliest = _likeliest(norms, methods)
-        own = every.subset(likeliest).in_memory()
-        pools.append(Pool(fold, every, norms, likeliest, own.gram(), own.products(y)))
-    return pools
+        x = Dosages.learn(codes, np.arange(len(codes)), fold.train)
+        products = [replace(x, train=samples).products(own) for samples, own in parts]
+        moments.append([x.means, x.deviations])
+        norms.append(row_norms(np.sum(products, axis=0) - np.stack([0 * products[0], *products])))
+    return Dosages(genotypes, fold.train, snps, *np.hstack(moments)), np.hstack(norms)
 
 
 def _likeliest(norms: np.ndarray, methods: list[SparseMethod]) -> np.ndarray:

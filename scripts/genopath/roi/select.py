@@ -42,7 +42,7 @@ def rank_snps(
     }
     names = [m for m in possible_methods(groupings, gene_names.notna().any()) if m in sparse]
     methods = [sparse[name] for name in names]
-    pools = make_pools(fold.with_inner, methods)
+    pools = make_pools(fold, methods)
     return rank_dense(pools, top) | dict(zip(names, rank_sparse(pools, methods, top), strict=True))
 
 

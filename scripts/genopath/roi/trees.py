@@ -7,6 +7,7 @@ from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import squareform
 
 from genopath.roi.distances import Distance, SnpWindow
+from genopath.stats.loci import unit_rows
 
 LINKAGES = ["single", "complete", "average", "centroid", "ward"]
 EUCLIDEAN_ONLY = ["centroid", "ward"]  # SciPy defines their merges for no other distance
@@ -37,7 +38,7 @@ def cophenetic_correlation(method: TreeMethod, windows: list[SnpWindow]) -> floa
         if len(distances) > 1:
             heights = cophenet(method.tree(window))
             if np.ptp(distances) > 0 and np.ptp(heights) > 0:
-                correlations.append(np.corrcoef(distances, heights)[0, 1])
+                correlations.append(unit_rows(distances) @ unit_rows(heights))
     return float(np.mean(correlations)) if correlations else np.nan
 
 
