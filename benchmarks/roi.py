@@ -1,9 +1,11 @@
-"""The ROI solvers against their plain counterparts, at the three-stage paper's size.
+"""The ROI solvers against their plain counterparts, and the stages' growth with the cohort.
 
-    python -m benchmarks.roi [--repeats 5]
+    python -m benchmarks.roi [solvers] [--repeats 5]
+    python -m benchmarks.roi scaling [--people 2500 5000 20000]
 
-Each rival is first given the least work that reaches our objectives to within 1e-6, and is then
-timed without the cost of finding that out. All run on one thread, in turns.
+`scaling` is described in roi_scaling.py. `solvers` runs at the three-stage paper's size. Each rival
+is first given the least work that reaches our objectives to within 1e-6, and is then timed without
+the cost of finding that out. All run on one thread, in turns.
 """
 
 import argparse
@@ -16,6 +18,7 @@ from sklearn.linear_model import MultiTaskLasso
 from sklearn.svm import SVR
 from threadpoolctl import threadpool_limits
 
+from benchmarks.roi_scaling import print_scaling
 from benchmarks.timing import seconds, spread
 from genopath.roi.kernels import KERNELS
 from genopath.roi.pools import TUNING_TOLERANCE
@@ -23,7 +26,14 @@ from genopath.roi.regress import EPSILON
 from genopath.roi.select import RATIOS, STRENGTHS
 from genopath.solvers.gsmurfs import Fit, GramSolver, Penalty
 from genopath.solvers.svr import fit_svr
-from tests.roi.reference import linked_calls, objective, planted_rois, reweighted, standardise
+from tests.roi.reference import (
+    SVR_OPTIONS,
+    linked_calls,
+    objective,
+    planted_rois,
+    reweighted,
+    standardise,
+)
 
 EQUAL = 1e-6  # objectives this close, as a share, count as equal
 GENES = 33
@@ -115,25 +125,22 @@ def svr_race(data: Data) -> Race:
     top = np.argsort(-np.linalg.norm(data.x.T @ data.y, axis=1))[:TOP_SNPS]
     x = np.ascontiguousarray(data.x[:, top])
     scaled = x / np.sqrt(x.shape[1])
-    options = {
-        "linear": {"kernel": "linear"},
-        "rbf": {"kernel": "rbf", "gamma": 0.5},
-        "poly": {"kernel": "poly", "gamma": 1, "coef0": 1},
-        "sigmoid": {"kernel": "sigmoid", "gamma": 1},
-    }
 
     def ours() -> list[np.ndarray]:
         costs = np.full(data.y.shape[1], COST)
-        return [fit_svr(KERNELS[name](x, x), data.y, costs, EPSILON).duals for name in options]
+        return [fit_svr(KERNELS[name](x, x), data.y, costs, EPSILON).duals for name in KERNELS]
 
     def rival() -> list[list[SVR]]:
         return [
-            [SVR(C=COST, epsilon=EPSILON, **kernel).fit(scaled, roi) for roi in data.y.T]
-            for kernel in options.values()
+            [
+                SVR(kernel=name, C=COST, epsilon=EPSILON, **SVR_OPTIONS[name]).fit(scaled, roi)
+                for roi in data.y.T
+            ]
+            for name in KERNELS
         ]
 
     excess = []
-    for name, duals, models in zip(options, ours(), rival(), strict=True):
+    for name, duals, models in zip(KERNELS, ours(), rival(), strict=True):
         theirs = np.zeros_like(duals)
         for dual, model in zip(theirs, models, strict=True):
             dual[model.support_] = model.dual_coef_[0]
@@ -156,7 +163,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in {"samples": 632, "snps": 486, "rois": 56, "repeats": 5}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("table", nargs="?", choices=["solvers", "scaling"], default="solvers")
+    parser.add_argument("--people", type=int, nargs="+", default=[2500, 5000, 20_000])
     args = parser.parse_args()
+    if args.table == "scaling":
+        print_scaling(args.people)
+        return
     data = make_data(args.samples, args.snps, args.rois)
     print(f"{args.samples} × {args.snps} × {args.rois}: median (range) of {args.repeats} runs\n")
     print("| Task | genopath, s | Rival | Rival, s | Speed-up | Our objective's excess |")
