@@ -13,6 +13,7 @@ from genopath.roi.loci import RoiLoci, find_loci, stratified_q_values
 from genopath.roi.responses import imputed, responses, shrunk_covariance, whitened_components
 from genopath.roi.split import split_samples
 from genopath.solvers.gsmurfs_sweep import select_on_subsets
+from genopath.stats.null_model import NullModel
 from tests.roi.reference import standardise
 from tests.roi.studies import make_study, planted
 
@@ -104,6 +105,22 @@ def test_in_a_large_cohort_of_twins_null_snps_score_as_they_do_against_noise(mon
     for copies in (each for roi in singles for each in (roi.observed, roi.nulls)):
         scores = copies.values @ standardise(calls[pair][copies.rows])
         assert np.mean(scores**2) / len(copies.rows) == pytest.approx(1, abs=0.15)
+
+
+def test_ancestry_that_a_noisy_axis_leaves_inflates_no_score():
+    rng, group = np.random.default_rng(0), np.arange(400)[:, None] % 2
+    calls = rng.binomial(2, 0.4 + (group - 0.5) * rng.normal(0, 0.1, 2000).clip(-0.6, 0.6))
+    study = make_study(calls, cohort(0, n=400)[1] + 2 * group * rng.normal(size=6))
+    axis = group + rng.normal(0, 0.3, (400, 1))
+    split, x = split_samples(study, 2, 2, 1, axis), NullModel(axis.T).standardised(calls.T / 1.0)
+
+    def worst_inflation(split):
+        singles, (joint,) = responses(study, split, 20, 1)
+        scores = [each.observed.values[0] @ x.T / 20 for each in [*singles, joint]]
+        return max(np.linalg.eigvalsh(z @ z.T / 2000)[-1] for z in scores)
+
+    assert worst_inflation(replace(split, sex_is_inferred=True)) > 2  # as a mere covariate
+    assert worst_inflation(split) < 1.2
 
 
 def test_the_shrunk_covariance_is_scikit_learns():

@@ -4,18 +4,22 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtri
 
 from genopath import mapped
 from genopath.roi.data import ALL, RoiData, ld_samples, missing_patterns
 from genopath.roi.split import Split
 from genopath.seeds import generator
 from genopath.stats.common_snps import thinned
+from genopath.stats.loci import unit_rows
 from genopath.stats.null_copies import Quantity
 from genopath.stats.null_model import NullModel
 from genopath.stats.transform import scaled
 
 TYPICAL_SNPS = 500
 TYPICAL_SNPS_IF_LARGE = 32  # In a large cohort, their scores have nearly the same variance.
+CONTROL_SNPS = 10_000  # from which inflation is estimated
+MIN_CONTROL_SNPS = 2000  # Fewer may be a panel of candidates, most of which have an effect.
 
 
 @dataclass(frozen=True)
@@ -58,14 +62,51 @@ def responses(data: RoiData, split: Split, nulls: int, seed: int) -> list[list[R
         values = scaled(data.values[np.ix_(rows, rois)].T, model.covariates).astype(float)
         residuals[np.ix_(rows, rois)] = model.standardised(values).T
         singles += [response(data.rois[r], rows, model, values[[i]]) for i, r in enumerate(rois)]
+    rows, joint = data.measured, singles[0]
+    if len(singles) > 1:
+        components, weights = whitened_components(imputed(residuals[rows]))
+        joint = response(ALL, rows, split.null_model(data, rows, every_roi), components)
+    if split.ancestry_axes and len(data.genotypes) >= MIN_CONTROL_SNPS:
+        _control_inflation(data, singles, joint, split.ancestry_axes)
     if len(singles) == 1:
         return [singles]
-    rows = data.measured
-    components, weights = whitened_components(imputed(residuals[rows]))
-    joint = response(ALL, rows, split.null_model(data, rows, every_roi), components)
     for copies in (joint.observed, joint.nulls):
         copies.values[:] *= weights[:, None]
     return [singles, [joint]]
+
+
+def _control_inflation(data: RoiData, singles: list[Response], joint: Response, axes: int) -> None:
+    """Genomic control of the observed values, in place, in as many directions as ancestry has axes.
+
+    Axes are estimates, so they leave a little ancestry in the ROIs. The ROIs share it, and so it
+    inflates all SNPs' scores in a few directions among the joint response's tasks. Each ROI is
+    inflated as far as it is correlated with those.
+    """
+    rows, tasks = joint.observed.rows, joint.observed.values[0]
+    inflations, directions = np.linalg.eigh(_score_covariance(data, joint.observed))
+    inflations, directions = np.maximum(inflations[-axes:], 1), directions[:, -axes:]
+    inflated = directions.T @ tasks
+    if joint is not singles[0]:
+        tasks -= directions * (1 - inflations**-0.5) @ inflated
+    for own in (single.observed for single in singles):
+        r = unit_rows(inflated[:, np.isin(rows, own.rows)]) @ unit_rows(own.values[0, 0])
+        own.values[:] /= np.sqrt(1 + (inflations - 1) @ r**2 * len(own.rows) / len(rows))
+
+
+def _score_covariance(data: RoiData, observed: Copies) -> np.ndarray:
+    """Tasks by tasks, of z-scores across SNPs. Outliers, such as true loci, are winsorised."""
+    snps, model = (
+        thinned(np.arange(len(data.genotypes)), CONTROL_SNPS),
+        NullModel(observed.covariates),
+    )
+    tasks, scores = observed.values[0].T / np.sqrt(len(observed.rows)), []
+    for _, codes in mapped.blocks(data.genotypes, snps, observed.rows):
+        scores.append(model.standardised(codes / 1.0) @ tasks)
+    z = np.vstack(scores)
+    chi2 = np.vecdot(z, z)
+    limit = np.median(chi2) * chdtri(z.shape[1], 1e-4) / chdtri(z.shape[1], 0.5)
+    z *= np.sqrt(limit / np.maximum(chi2, limit + 1e-300))[:, None]
+    return z.T @ z / len(z)
 
 
 def imputed(residuals: np.ndarray) -> np.ndarray:

@@ -27,6 +27,10 @@ class Split:
     sex_is_inferred: bool = False
 
     @property
+    def ancestry_axes(self) -> int:
+        return self.inferred.shape[1] - self.sex_is_inferred
+
+    @property
     def kinship_between_families(self) -> sparse.csr_array:
         """Samples by samples. It is empty unless a pedigree was too large for one family."""
         pairs = self.relatives[:, :2].T.astype(int)

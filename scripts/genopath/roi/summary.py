@@ -60,7 +60,7 @@ class RoiSetup:
             folds=folds,
             covariates=store.covariates.names
             + ["sex (from the genotypes)"] * split.sex_is_inferred,
-            ancestry_axes=[split.inferred.shape[1] - split.sex_is_inferred] * folds,
+            ancestry_axes=[split.ancestry_axes] * folds,
             families=int((np.bincount(split.families[data.measured]) > 1).sum()),
             skipped_methods=[method for method in wanted_methods(groupings) if method not in run],
             skipped_rois=sorted(set(store.rois.names) - set(data.rois)),
