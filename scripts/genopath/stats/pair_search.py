@@ -45,7 +45,7 @@ def alike_pairs(halves: list[np.ndarray], cuts: np.ndarray) -> np.ndarray:
     least = np.clip(cuts.mean() - SLACK * 1.21 / np.sqrt(snps), -1, 1)
     most = int(64 * bits.shape[1] * np.arccos(least) / np.pi)
     stripes = range(0, len(bits), _STRIPE)
-    return np.vstack([_search(bits, most, *halves, cuts, start) for start in stripes])
+    return np.vstack([_search(bits, most, halves[0], halves[1], cuts, start) for start in stripes])
 
 
 def _sign_bits(halves: list[np.ndarray]) -> np.ndarray:
@@ -68,7 +68,7 @@ def _search(
         for i in range(start, min(start + _STRIPE, j)):
             differing = 0
             for word in range(bits.shape[1]):
-                differing += _ones(bits[np.uint64(i), word] ^ bits[np.uint64(j), word])
+                differing += _ones(bits[np.uint64(i), word] ^ bits[np.uint64(j), word])  # type: ignore[call-arg]
             if differing <= most and _cosine(a, i, j) > cuts[0] and _cosine(b, i, j) > cuts[1]:
                 found.extend([float(i), float(j), (_cosine(a, i, j) + _cosine(b, i, j)) / 2])
     return np.array(found).reshape(len(found) // 3, 3)
