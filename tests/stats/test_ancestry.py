@@ -118,3 +118,14 @@ def test_the_screen_by_sign_bits_loses_few_pairs_even_at_the_cut(monkeypatch):
     screened = {tuple(row.round(9)) for row in alike_pairs(halves, np.array([0.1, 0.1]))}
     assert screened <= every
     assert len(screened) > 0.99 * len(every) > 500
+
+
+def test_blocks_of_ld_do_not_hide_a_faint_ancestry():
+    rng = np.random.default_rng(0)
+    population = np.arange(600) % 2
+    calls = rng.binomial(2, rng.normal(0.4, 0.05, (1000, 2))[:, population])
+    copies = np.where(np.arange(1000) % 10, 1, 40)  # A tenth of the loci have 40 SNPs each.
+    codes = (calls * ALLELE).astype(np.uint8).repeat(copies, axis=0)
+    chromosomes = (np.arange(1000) // 100).repeat(copies)
+    (axis,) = find_ancestry(codes, chromosomes, np.arange(600)).project(codes)
+    assert abs(np.corrcoef(axis, population)[0, 1]) > 0.9

@@ -93,6 +93,7 @@ def _leading(
     if min(snps.codes.shape) <= EXACT_SVD:
         weights, _, scores = _components(snps.values(), count)
     else:
+        snps = snps.weighted_by_ld()
         weights, _, scores = _krylov(lambda: (x for _, x in snps.blocks()), len(snps.codes), count)
     return Ancestry(snps.columns, snps.means, weights * snps.scale, np.empty(0)), scores
 

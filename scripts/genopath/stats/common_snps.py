@@ -1,7 +1,7 @@
 """A thinned set of common SNPs, and its division into parts that are not in LD with each other."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -14,6 +14,7 @@ MIN_CHROMOSOMES = 4
 SKIPPED = -2  # in place of a SNP's chromosome
 PANEL_SNPS, PANEL_SAMPLES = 3_000, 5_000  # A panel is held whole, as floats.
 BLOCK = 2**21  # genotypes that are held as floats otherwise
+LD_WINDOW, LD_SAMPLES = 256, 2_000  # SNPs and samples that give LD scores
 MIN_MAF = 0.05
 MIN_R2 = 0.05  # of two SNPs in one cluster
 MIN_CHI2 = 20  # the same, as r² times the samples
@@ -49,6 +50,24 @@ class CommonSnps:
         columns = thinned(np.flatnonzero(chromosomes != SKIPPED), PANEL_SNPS)
         return cls.of(codes, columns, sampled(rows, PANEL_SAMPLES))
 
+    def weighted_by_ld(self) -> "CommonSnps":
+        """With each SNP's variance divided by its LD score, so that a block of LD counts once.
+
+        The score is the sum of r² over the SNP's window, less that over a distant window, since
+        ancestry correlates SNPs at any distance.
+        """
+        rows, count = sampled(np.arange(self.codes.shape[1]), LD_SAMPLES), len(self.codes)
+        if count < 4 * LD_WINDOW:
+            return self
+        some, scores = self.codes.take(rows, axis=1), []
+        for near in np.array_split(np.arange(count), count // LD_WINDOW):
+            own, distant = (
+                centred(some[snps], self.means[snps]) * self.scale[snps, None]
+                for snps in (near, (near + count // 2) % count)
+            )
+            scores.append((_linked_r2(own, own) - _linked_r2(own, distant)).sum(axis=1))
+        return replace(self, scale=self.scale / np.sqrt(np.maximum(np.concatenate(scores), 1)))
+
     def values(self, samples: slice = slice(None)) -> np.ndarray:
         """SNPs by `samples`, standardised."""
         values = centred(self.codes[:, samples], self.means)
@@ -64,9 +83,15 @@ class CommonSnps:
 
 def ld_clusters(values: np.ndarray, chromosomes: np.ndarray) -> np.ndarray:
     """A number for each standardised SNP, shared by those of a chromosome that LD chains up."""
+    linked = (_linked_r2(values, values) > 0) & np.equal.outer(chromosomes, chromosomes)
+    return connected_components(linked, directed=False)[1]
+
+
+def _linked_r2(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The r² of each standardised SNP with each of `others`, or 0 if it is too low to count as LD."""
     samples = values.shape[1]
-    linked = np.abs(values @ values.T) > samples * np.sqrt(max(MIN_R2, MIN_CHI2 / samples))
-    return connected_components(linked & np.equal.outer(chromosomes, chromosomes), False)[1]
+    r2 = np.square(values @ others.T / samples)
+    return r2 * (r2 > max(MIN_R2, MIN_CHI2 / samples))
 
 
 def centred(codes: np.ndarray, means: np.ndarray) -> np.ndarray:
