@@ -88,7 +88,7 @@ def ld_clusters(values: np.ndarray, chromosomes: np.ndarray) -> np.ndarray:
 
 
 def _linked_r2(values: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The r² of each standardised SNP with each of `others`, or 0 if it is too low to count as LD."""
+    """The r² of each standardised SNP with each of `others`, or 0 if too low to count as LD."""
     samples = values.shape[1]
     r2 = np.square(values @ others.T / samples)
     return r2 * (r2 > max(MIN_R2, MIN_CHI2 / samples))
