@@ -202,6 +202,17 @@ def _two_populations(seed: int, design: Design, fst: float, chromosomes: int) ->
     return plant(genotypes, design, seed, Background(population[None], 0.2))
 
 
+def hidden_batch(seed: int, design: Design = SPARSE) -> Simulation:
+    """Two factors that are not given explain half of every gene, and none of a phenotype."""
+    rng, cohort = generator(seed, "hidden_batch"), plant(_unrelated(seed), design, seed)
+    genes, background = (
+        pd.concat(cohort.expression()),
+        Background(rng.normal(size=(2, SAMPLES)), 0.5),
+    )
+    genes = pd.DataFrame(background.mix(genes.to_numpy(), rng), genes.index, genes.columns)
+    return replace(cohort, expression=lambda: iter([genes]))
+
+
 def _gametes(parents: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """One meiosis per child, from its parent's 2 x SNPs haplotypes. A chromosome is 1 Morgan."""
     snps_per_chromosome = SNPS // CHROMOSOMES
@@ -224,6 +235,7 @@ SCENARIOS: dict[str, Callable[..., Simulation]] = {
         skewed_covariate,
         unequal_variances,
         batch,
+        hidden_batch,
         covariates,
         skewed,
         imbalanced,

@@ -7,6 +7,7 @@ share one pool, so two null copies of each suffice. benchmarks/calibration.py me
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import genopath
@@ -55,3 +56,16 @@ def test_q_values_are_not_below_the_true_rate(scenario, tmp_path):
 def test_no_fewer_loci_are_found_than_by_single_snp_tests(scenario):
     (run,) = measure(scenario, "default", 1, QUICK)
     assert run["loci_found"] >= max(run["loci_significant"], 8)
+
+
+def test_genes_that_only_cancel_a_batch_effect_in_a_cause_get_no_edge():
+    rng, people = np.random.default_rng(0), pd.Index(range(1500)).map("s{}".format)
+    levels = rng.normal(size=(1500, 80))
+    measured = levels + rng.normal(size=(1500, 8)) @ rng.normal(0, 0.3, (8, 80))
+    cohort = genopath.Cohort(
+        genotypes=pd.DataFrame(rng.binomial(2, 0.3, (1500, 20)), people).add_prefix("rs"),
+        expression=pd.DataFrame(measured, people).add_prefix("gene"),
+        phenotypes=pd.DataFrame({"y": levels[:, :3].sum(axis=1) + rng.normal(size=1500)}, people),
+    )
+    edges = genopath.find_paths(cohort, threads=1, **QUICK).edges["gene_phenotype"]
+    assert set(edges["source"]) >= {"gene0", "gene1", "gene2"} and len(edges) <= 4

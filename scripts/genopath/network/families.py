@@ -47,6 +47,7 @@ def families(study: Study, link: Link, targets: np.ndarray, threads: int = 1) ->
             has_classes=classes > 0,
             # A pool of all genes needs a copy of each, which is more than they could share.
             can_share=not link.every_target,
+            has_suppressors=link.source != SNP,
         )
 
     if link.target == PHENOTYPE:

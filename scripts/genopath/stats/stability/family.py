@@ -32,6 +32,7 @@ class Family:
     chromosomes: np.ndarray | None = None  # by source. Without them, no loci are formed.
     has_classes: bool = False  # which the loss does not show among relatives
     can_share: bool = True  # whether targets that are like noise take its null copies
+    has_suppressors: bool = False  # whether a feature that only corrects others is a false edge
 
     def target(self, target: int) -> Quantity | Labels | Noise:
         """The target as it is fitted, in the regression's samples."""

@@ -65,7 +65,7 @@ def pool(scores: Scores, members: Sequence[int] | np.ndarray, cutoff: Cutoff) ->
         counted = q_values(observed, seen, copies, 0, beside)[edges["votes"]]
         padded = q_values(observed, null, copies, 1, beside)[edges["votes"]]
         q = np.minimum(padded, counted + MARGIN * edges["p"] * targets["features"].sum())
-        if scores.grouped:
+        if scores.has_passengers:
             q = np.minimum(q + _passenger_risk(edges), 1)
     edges, q = np.append(local, edges), np.append(local_q[passes], q)
     frequencies = edges["votes"] / scores.subsamples
@@ -92,9 +92,10 @@ def _null_edges(scores: Scores, inside: np.ndarray, permutations: int) -> tuple[
 
 
 def _passenger_risk(edges: np.ndarray) -> np.ndarray:
-    """A true group carries its null members along, which no null copy imitates.
+    """A true group carries its null members along. A true gene brings in null ones that share its
+    batch effects, and so can cancel them (suppressors). No null copy imitates either.
 
-    So each member must also pass a test of its own, corrected for the edges that score as well.
+    So each edge must also pass a test of its own, corrected for the edges that score as well.
     """
     ranked = np.sort(edges["votes"])
     return edges["p"] * (len(ranked) - np.searchsorted(ranked, edges["votes"]))

@@ -29,7 +29,7 @@ class Scores:
     """
 
     link: str
-    grouped: bool
+    has_passengers: bool  # features that are selected only for the sake of others
     targets: np.ndarray
     edges: np.ndarray
     counts: np.ndarray
@@ -47,7 +47,7 @@ def combined(shards: Iterable[Scores], link: str) -> Scores:
     none = [np.empty((0, 2), np.int32)]
     return Scores(
         link,
-        any(shard.grouped for shard in mine),
+        any(shard.has_passengers for shard in mine),
         np.concatenate([np.empty(0, TARGET), *(shard.targets for shard in mine)]),
         np.concatenate([np.empty(0, EDGE), *(shard.edges for shard in mine)]),
         np.concatenate([shard.counts for shard in mine] or none),

@@ -44,7 +44,7 @@ def score(
         targets.append((target, *sizes, shared, tuning["alpha"], len(feature) / subsamples))
     return Scores(
         family.name,
-        len(groups.members) >= len(groups.starts),
+        family.has_suppressors or len(groups.members) >= len(groups.starts),
         np.array(targets, TARGET),
         np.concatenate(edges),
         np.array(counts, np.int32),
