@@ -9,7 +9,6 @@ results and with Numba's cache filled. `judge` reads whatever results there are.
 true if it has an r² of 0.2 or more with a SNP that acts on the same output, by any route.
 """
 
-import argparse
 import os
 import shutil
 from dataclasses import asdict
@@ -22,12 +21,12 @@ from pgenlib import PgenReader
 
 from benchmarks import scale
 from benchmarks.biobank_cohort import PHENOTYPES, TRUTH, Biobank
+from benchmarks.replicates import FDR, command_parser
 from benchmarks.truth import TAGGING_R2, Edge, pairs
 from genopath import config as configs
 from genopath.simulate.cohort import CONFIG
 from genopath.workflow.plan import Plan
 
-FDR = 0.1
 LD_REACH = 200  # SNPs
 
 
@@ -117,14 +116,14 @@ def judge(folder: Path, results: Path) -> None:
     if (results / "roi/loci.tsv").exists():
         loci = {(snp, "ROIs") for snp, _ in planted.edges["snp_roi"]}
         tally_loci("ROI loci", {(snp, "ROIs") for snp in read("roi/loci.tsv")["snp"]}, loci)
+    if not rows:
+        raise SystemExit(f"{results} has neither paths.tsv nor roi/loci.tsv.")
     columns = ["what", "planted", "found", "reported", "false", "false_share"]
     scale.show(pd.DataFrame(rows, columns=columns))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = command_parser(__doc__)
     parser.add_argument("parts", nargs="+", choices=["simulate", "run", "judge"])
     for name, default in asdict(Biobank()).items():
         parser.add_argument(f"--{name}", type=int, default=default, help=f"default {default:,}")

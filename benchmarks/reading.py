@@ -26,6 +26,7 @@ from cyvcf2 import VCF
 from pgenlib import PgenReader, PvarReader
 
 from benchmarks.hlc import hlc_bed
+from benchmarks.replicates import command_parser
 from benchmarks.timing import seconds
 from genopath.data.findings import Findings
 from genopath.data.genotypes import store_genotypes
@@ -86,7 +87,8 @@ FORMATS: dict[str, tuple[str, str, Callable[[Path], None]]] = {
 def convert(path: Path) -> None:
     genotypes = open_genotypes([path])
     columns = np.argsort(genotypes.samples)
-    markers = store_genotypes(genotypes, columns, FILTERS, path.with_name("codes.npy"), Findings())
+    codes = path.with_name("codes.npy")
+    markers, _ = store_genotypes(genotypes, columns, FILTERS, codes, Findings())
     write_frame(markers, path.with_name("markers"))
 
 
@@ -173,7 +175,7 @@ def measure_memory(folder: Path, n_variants: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = command_parser(__doc__)
     parser.add_argument("--variants", type=int, default=358_499)
     parser.add_argument("--genes", type=int, default=40_000)
     parser.add_argument("--repeats", type=int, default=3)
