@@ -98,7 +98,7 @@ def print_scaling(cohorts: list[int]) -> None:
     # The fresh processes then compute as jobs do.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     keep_to_avx2(kernels=True)
-    print(f"| People | {' | '.join(STAGES)} | R² | Exact SVR's | Largest loss in one ROI |")
+    print(f"| People | {' | '.join(STAGES)} | R² | Exact SVR's | Difference in single ROIs |")
     print("|---" * (4 + len(STAGES)) + "|")
     fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
     for people in cohorts:
@@ -109,6 +109,7 @@ def print_scaling(cohorts: list[int]) -> None:
             cells += [f"{ours.mean():.4f}", "", ""]
             if people <= MAX_EXACT_PEOPLE:
                 exact = fresh.submit(r2_in_new_people, folder, people).result()
-                cells[-2:] = f"{exact.mean():.4f}", f"{(exact - ours).max():.4f}"
+                low, high = (ours - exact).min(), (ours - exact).max()
+                cells[-2:] = f"{exact.mean():.4f}", f"{low:+.4f} to {high:+.4f}"
         print(f"| {people:,} | {' | '.join(cells)} |", flush=True)
     fresh.shutdown()

@@ -47,5 +47,5 @@ def predict(fold: Fold, method: str, tops: list[TopSnps], kernels: list[str]) ->
 
 def _ridge_errors(fold: Fold, top: TopSnps) -> np.ndarray:
     train, test = top.features(fold, np.float32)
-    path = tuning_path(train, fold.targets.train, PENALTIES * train.shape[1])
+    path, _ = tuning_path(train, fold.targets.train, PENALTIES * train.shape[1])
     return path_errors(test, path, fold.targets.test)

@@ -1,8 +1,7 @@
 """Explicit features that stand in for a kernel in large cohorts, by Nyström's method.
 
-Each kernel is a series in products of SNPs, and a product's prior variance grows with its SNPs'
-importances. So the landmarks are not samples, but points on the axes of the likeliest products: the
-origin, one point for each SNP, and the sums of two or three of those points.
+Each kernel is a series in products of SNPs. So the landmarks are not samples, but points on the
+axes of the terms that matter most: the origin, a point per SNP, and sums of two or three of those.
 """
 
 from dataclasses import dataclass
@@ -10,11 +9,14 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from genopath.roi.dosages import slices
 from genopath.roi.kernels import KERNELS, LINEAR
 from genopath.roi.ridge import NEGLIGIBLE
 
-PRODUCTS = 300  # of two or three SNPs
-FACTORS = 30  # the most important SNPs, whose products are considered
+FACTORS = 50  # the most important SNPs, whose products of two or three are candidates
+CANDIDATES = 1500  # the products with the largest prior variance
+PRODUCTS = 300  # of those, the ones that covary most with some ROI
+SCREENED = 10_000  # samples in which that is measured
 REACH = 0.5  # of a landmark along each of its axes, as a share of a typical sample's length
 
 
@@ -41,18 +43,26 @@ class KernelMap:
         if self.kernel == LINEAR:
             return features * np.float32(self.transform[0, 0])
         landmarks, transform = self.landmarks.astype(np.float32), self.transform.astype(np.float32)
-        parts = np.array_split(features, 1 + len(features) // 512)  # Each fits in a cache.
+        parts = (features[part] for part in slices(len(features), 512))  # Each fits in a cache.
         return np.concatenate([KERNELS[self.kernel](part, landmarks) @ transform for part in parts])
 
 
-def landmarks_for(features: np.ndarray) -> np.ndarray:
-    """Landmarks by SNPs. They depend on `features` (samples by SNPs) only by its variances."""
-    count = features.shape[1]
-    shares = np.square(features).mean(axis=0, dtype=float).round(4) / count
-    factors = np.argsort(-shares, kind="stable")[:FACTORS].tolist()
-    # The index -1 pads a pair to three factors.
+def landmarks_for(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Landmarks by SNPs, from training samples by SNPs and by ROIs."""
+    count, some = features.shape[1], slice(None, None, 1 + len(features) // SCREENED)
+    # The last row is ones, so the index -1 pads a pair to three factors.
+    x = np.vstack(
+        [features[some].T / np.sqrt(count), np.ones(len(features[some]))], dtype=np.float32
+    )
+    shares = np.square(x).mean(axis=1, dtype=float)
+    factors = np.argsort(-shares[:-1], kind="stable")[:FACTORS].tolist()
     products = np.array([*combinations_with_replacement([*factors, -1], 3)])
     products = products[products[:, 1] >= 0]
-    likeliest = np.argsort(-np.append(shares, 1)[products].prod(axis=1), kind="stable")[:PRODUCTS]
+    products = products[np.argsort(-shares[products].prod(axis=1), kind="stable")[:CANDIDATES]]
+    y = np.nan_to_num(targets[some]).astype(np.float32)
+    y -= y.mean(axis=0)
+    parts = (products[part].T for part in slices(len(products), 64))
+    scores = np.concatenate([abs(x[i] * x[j] * x[k] @ y).max(axis=1) for i, j, k in parts])
+    chosen = products[np.argsort(-scores, kind="stable")[:PRODUCTS]]
     axes = REACH * np.sqrt(count) * np.eye(count + 1, count)
-    return np.vstack([axes, axes[products[likeliest]].sum(axis=1)])
+    return np.vstack([axes, axes[chosen].sum(axis=1)])

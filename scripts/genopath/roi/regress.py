@@ -1,14 +1,15 @@
 """Stage 3: a support vector regression for each ROI, with its kernel and cost tuned."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from math import erfc
 
 import numpy as np
 
-from genopath.roi.folds import Fold, squared_errors
+from genopath.roi.folds import AdjustedRois, Fold, squared_errors
 from genopath.roi.kernels import KERNELS, LINEAR, KernelRegression, RoiRegressions
 from genopath.roi.landmarks import KernelMap, landmarks_for
 from genopath.roi.ranking import TopSnps
-from genopath.roi.ridge import path_errors, tuning_path
+from genopath.roi.ridge import observed_shares, path_errors, tuning_path
 from genopath.solvers.svr import fit_primal_svr, fit_svr
 
 EPSILON = 0.5  # in standard deviations; near the most efficient tube for Gaussian noise
@@ -17,8 +18,9 @@ MARGIN = 0.005  # a share of the inner error that is too small to tell two model
 MAX_EXACT = 1000  # training samples, above which no kernel matrix is made
 # The loss's mean curvature under Gaussian noise. An SVR shrinks as ridge does at 1 / (this × C).
 CURVATURE = 2 * np.exp(-(EPSILON**2) / 2) / np.sqrt(2 * np.pi)
+EFFICIENCY = CURVATURE**2 / erfc(EPSILON / np.sqrt(2))  # relative to least squares: 0.8
 
-Features = tuple[np.ndarray, np.ndarray]  # of a fold's training and test samples
+KernelErrors = Iterator[tuple[str, np.ndarray]]  # each kernel's inner errors, as costs by ROIs
 
 
 def is_exact(fold: Fold) -> bool:
@@ -34,28 +36,10 @@ def tuned_regressions(fold: Fold, tops: list[TopSnps], kernels: list[str]) -> Ro
 
 
 def tune(fold: Fold, tops: list[TopSnps], kernels: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Each ROI's kernel and cost, from the inner folds. A kernel must beat simpler ones by MARGIN.
-
-    In a large cohort, a kernel that gains under half of that for every ROI in the first inner fold
-    is not tried in the others.
-    """
-    folds, n_rois = fold.inner, len(fold.data.rois)
-    dtype = np.float64 if is_exact(fold) else np.float32
-    features = [top.features(each, dtype) for each, top in zip(folds, tops, strict=True)]
+    """Each ROI's kernel and cost, by the inner folds. A kernel must beat simpler ones by MARGIN."""
+    n_rois, errors_of = len(fold.data.rois), _svr_errors if is_exact(fold) else _ridge_errors
     least, names, costs = np.full(n_rois, np.inf), np.empty(n_rois, object), np.empty(n_rois)
-    least_in_first = least.copy()
-    for name in (name for name in KERNELS if name in kernels):
-        if is_exact(fold):
-            errors = _svr_errors(folds, features, name)
-        else:
-            parts = (_ridge_errors(*pair, name) for pair in zip(folds, features, strict=True))
-            first = next(parts)
-            if (first.min(axis=0) >= least_in_first * (1 - MARGIN / 2)).all():
-                continue
-            least_in_first, errors = (
-                np.minimum(least_in_first, first.min(axis=0)),
-                sum(parts, first),
-            )
+    for name, errors in errors_of(fold.inner, tops, [name for name in KERNELS if name in kernels]):
         better = errors.min(axis=0) < least * (1 - MARGIN)
         least[better], names[better] = errors.min(axis=0)[better], name
         costs[better] = COSTS[errors.argmin(axis=0)][better]
@@ -66,7 +50,7 @@ def fit_on_landmarks(
     features: np.ndarray, targets: np.ndarray, kernels: np.ndarray, costs: np.ndarray
 ) -> RoiRegressions:
     """As `fit_regressions`, in time linear in the samples. No support vector is a sample."""
-    landmarks, fitted = landmarks_for(features), {}
+    landmarks, fitted = landmarks_for(features, targets), {}
     for name in set(kernels):
         rois, mapping = np.flatnonzero(kernels == name), KernelMap.of(name, landmarks)
         weights, intercepts = fit_primal_svr(
@@ -101,30 +85,52 @@ def fit_regressions(
     )
 
 
-def _ridge_errors(fold: Fold, features: Features, name: str) -> np.ndarray:
-    """Costs by ROIs, with each SVR replaced by the ridge regression that shrinks as it does."""
-    train, test = map(KernelMap.of(name, landmarks_for(features[0])), features)
+def _svr_errors(folds: Sequence[Fold], tops: list[TopSnps], kernels: list[str]) -> KernelErrors:
+    """High costs are slow to fit, so an ROI stops once its error has turned up."""
+    features = [top.features(fold) for fold, top in zip(folds, tops, strict=True)]
+    for name in kernels:
+        kernel = KERNELS[name]
+        matrices = [(kernel(train, train), kernel(test, train)) for train, test in features]
+        duals = [np.zeros(fold.targets.train.shape[::-1]) for fold in folds]
+        errors, rois = np.full((len(COSTS), len(duals[0])), np.inf), np.arange(len(duals[0]))
+        for step, cost in enumerate(COSTS):
+            errors[step, rois] = 0
+            for fold, (train, test), dual in zip(folds, matrices, duals, strict=True):
+                # As shares of the cost, duals at a bound start the next fit at its bound.
+                costs, start, y = np.full(len(rois), cost), dual[rois] * cost, fold.targets
+                machines = fit_svr(train, y.train[:, rois], costs, EPSILON, start)
+                dual[rois] = machines.duals / cost
+                errors[step, rois] += squared_errors(machines.predict(test), y.test[:, rois])
+            rois = rois[errors[step, rois] <= errors[:, rois].min(axis=0) * (1 + MARGIN)]
+        yield name, errors
+
+
+def _ridge_errors(folds: Sequence[Fold], tops: list[TopSnps], kernels: list[str]) -> KernelErrors:
+    """With ridge regressions on landmark features in place of SVRs.
+
+    A kernel that gains under half of MARGIN for every ROI in the first fold is left out.
+    """
+    problems, least = [], np.full(len(folds[0].data.rois), np.inf)
+    for fold, top in zip(folds, tops, strict=True):
+        train, test = top.features(fold, np.float32)
+        problems.append((train, test, fold.targets, landmarks_for(train, fold.targets.train)))
+    for name in kernels:
+        parts = (_errors_as_ridge(*problem, name) for problem in problems)
+        first = next(parts)
+        if (first.min(axis=0) < least * (1 - MARGIN / 2)).any():
+            least = np.minimum(least, first.min(axis=0))
+            yield name, sum(parts, first)
+
+
+def _errors_as_ridge(
+    train: np.ndarray, test: np.ndarray, targets: AdjustedRois, landmarks: np.ndarray, name: str
+) -> np.ndarray:
+    """Of the ridge regression that shrinks as each SVR does, plus the SVR's extra variance."""
+    train, test = map(KernelMap.of(name, landmarks), (train, test))
     means = train.mean(axis=0, dtype=float).astype(np.float32)
     train -= means
     test -= means
-    path = tuning_path(train, fold.targets.train, 1 / (CURVATURE * COSTS))
-    return path_errors(test, path, fold.targets.test)
-
-
-def _svr_errors(folds: Sequence[Fold], features: list[Features], name: str) -> np.ndarray:
-    """Costs by ROIs. High costs are slow to fit, so an ROI stops once its error has turned up."""
-    kernel = KERNELS[name]
-    matrices = [(kernel(train, train), kernel(test, train)) for train, test in features]
-    duals = [np.zeros(fold.targets.train.shape[::-1]) for fold in folds]
-    errors = np.full((len(COSTS), len(duals[0])), np.inf)
-    rois = np.arange(len(duals[0]))
-    for step, cost in enumerate(COSTS):
-        errors[step, rois] = 0
-        for fold, (train, test), dual in zip(folds, matrices, duals, strict=True):
-            # Duals are kept as shares of the cost, so those at a bound start the next fit there.
-            costs, start = np.full(len(rois), cost), dual[rois] * cost
-            machines = fit_svr(train, fold.targets.train[:, rois], costs, EPSILON, start)
-            dual[rois] = machines.duals / cost
-            errors[step, rois] += squared_errors(machines.predict(test), fold.targets.test[:, rois])
-        rois = rois[errors[step, rois] <= errors[:, rois].min(axis=0) * (1 + MARGIN)]
-    return errors
+    penalties = 1 / (CURVATURE * COSTS)
+    path, freedom = tuning_path(train, targets.train, penalties)
+    counts = len(train) * observed_shares(targets.train)
+    return path_errors(test, path, targets.test) * (1 + (1 / EFFICIENCY - 1) * freedom / counts)

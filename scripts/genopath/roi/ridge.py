@@ -13,19 +13,28 @@ def ridge_path(
     gram: np.ndarray,
     cross: np.ndarray,
     penalties: np.ndarray,
-    shares: np.ndarray | float = 1.0,
     negligible: float = NEGLIGIBLE,
 ) -> np.ndarray:
-    """(share × `gram` + penalty × I)⁻¹ `cross`, as penalties by features by ROIs.
+    """(`gram` + penalty × I)⁻¹ `cross`, as penalties by features by ROIs.
 
-    `shares` has an entry per ROI, and `penalties` may have a second axis of ROIs. Where least
-    squares has many solutions, a penalty of zero gives the shortest.
+    `penalties` may have a second axis of ROIs. Where least squares has many solutions, a penalty
+    of zero gives the shortest.
     """
+    return _path(gram, cross, penalties, 1.0, negligible)[0]
+
+
+def _path(
+    gram: np.ndarray,
+    cross: np.ndarray,
+    penalties: np.ndarray,
+    shares: np.ndarray | float,
+    negligible: float,
+) -> tuple[np.ndarray, np.ndarray]:
     values, vectors = np.linalg.eigh(gram.astype(float))
     kept = values > negligible * values.max(initial=1.0)
-    values, vectors = values[kept], vectors[:, kept]
-    divisors = values[:, None] * shares + penalties.reshape(len(penalties), 1, -1)
-    return vectors @ (vectors.T @ cross / divisors)
+    values, vectors = values[kept, None] * shares, vectors[:, kept]
+    divisors = values + penalties.reshape(len(penalties), 1, -1)
+    return vectors @ (vectors.T @ cross / divisors), np.square(values / divisors).sum(axis=1)
 
 
 def observed_shares(targets: np.ndarray) -> np.ndarray:
@@ -33,13 +42,15 @@ def observed_shares(targets: np.ndarray) -> np.ndarray:
     return np.maximum((~np.isnan(targets)).sum(axis=0), 1) / len(targets)
 
 
-def tuning_path(features: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-    """`ridge_path` for centred features and targets, which both have a row per sample.
+def tuning_path(
+    features: np.ndarray, targets: np.ndarray, penalties: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`ridge_path` for centred features and targets, and its effective degrees of freedom, tr(H²).
 
     One decomposition serves all ROIs: an ROI's own XᵀX is taken as its share of all samples'.
     """
     cross = features.T @ np.nan_to_num(targets).astype(features.dtype)
-    return ridge_path(features.T @ features, cross, penalties, observed_shares(targets))
+    return _path(features.T @ features, cross, penalties, observed_shares(targets), NEGLIGIBLE)
 
 
 def path_errors(features: np.ndarray, path: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -61,6 +72,6 @@ def fit_ridge(
         absent, n = features[~observed], observed.sum()
         means = (sums - absent.sum(axis=0)) / n
         own = gram - absent.T @ absent - n * np.outer(means, means)
-        weights[:, rois] = ridge_path(own, cross[:, rois], penalties[None, rois], 1, negligible)[0]
+        weights[:, rois] = ridge_path(own, cross[:, rois], penalties[None, rois], negligible)[0]
         intercepts[rois] = levels[rois] - means @ weights[:, rois]
     return weights, intercepts
