@@ -4,6 +4,7 @@ import csv
 import re
 import shutil
 from dataclasses import replace
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy import stats
 from genopath import Cohort
 from genopath.formats.results import write_table
 from genopath.network import verdicts
+from genopath.report import charts
 from genopath.report.inputs import stratum
 from genopath.roi import cluster, uncertainty
 from genopath.stats.stability import tuning
@@ -207,3 +209,16 @@ def test_a_gwas_gets_its_cause_its_plots_and_its_assumption(tables, gwas, tmp_pa
     assert scan["qq"][0][1] == pytest.approx(-np.log10(2 * stats.norm.sf(z)), abs=0.02)
     assert len(scan["signals"]) == 3
     assert {panel["y"] for panel in drawings["panels"]} <= set(tables["expression"])
+
+
+def test_the_network_figure_gives_each_gene_of_a_chain_a_column(chained):
+    drawn = {}
+    with patch.object(charts, "publish", lambda figure, _, name: drawn.setdefault(name, figure)):
+        Run(chained.config, saves_figures=True).reported()
+    columns = {text.get_text(): text.get_position()[0] for text in drawn["network"].axes[0].texts}
+    chained.reported()
+
+    nodes, paths = (chained.drawings()[key] for key in ("nodes", "paths"))
+    longest = max((path["nodes"] for path in paths[:20]), key=len)
+    assert len(longest) == 4
+    assert [round(columns[nodes[node]["label"]]) for node in longest] == [0, 1, 2, 3]

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genopath import mapped
 from genopath.data.store import ALLELE
 from genopath.network.links import PHENOTYPE, SNP, Node
 from genopath.report import groups, reasons
 from genopath.report.groups import Estimates, SampleGroups
 from genopath.report.results import NetworkResults
 from genopath.report.words import DIRECTIONS, estimate, number, probability
+from genopath.solvers.lasso.problems import Subsets
 
 CONDITIONAL = {
     "snp_gene_given_phenotype_p": "{snp} and {gene}, given {phenotype}",
@@ -29,6 +31,7 @@ class Evidence:
         self._network, self._study, self._names = network, network.study, network.names
         self._numbers: dict[tuple[Node, Node], int] = {}
         self._values = lru_cache(256)(self._read)
+        self._bases = lru_cache(4)(self._basis)
 
     def path_card(self, path: Any) -> dict[str, Any]:
         """For a row of the paths."""
@@ -113,7 +116,8 @@ class Evidence:
 
     def _read(self, node: Node) -> np.ndarray:
         """Each sample's dosage of the effect allele, class or adjusted quantity. NaN if missing."""
-        study, row = self._study, self._study.values(node[0])[node[1]]
+        study = self._study
+        (row,) = mapped.take(study.values(node[0]), np.array([node[1]]))
         if node[0] == SNP:
             dosages = np.full(len(study.store.samples), np.nan)
             dosages[: len(row)] = np.where(row & 1, np.nan, row / ALLELE)
@@ -122,8 +126,13 @@ class Evidence:
         values = np.where(present, row, np.nan)
         if self._classes(node):
             return values
-        terms = np.vstack([np.ones(len(values)), study.covariates]).T
-        return values - terms @ np.linalg.lstsq(terms[present], values[present], rcond=None)[0]
+        basis = self._bases(present.tobytes())
+        return values - (basis[:, present] @ values[present]) @ basis
+
+    def _basis(self, present: bytes) -> np.ndarray:
+        """Of the intercept and the covariates, orthonormal among the samples that are `present`."""
+        rows = np.flatnonzero(np.frombuffer(present, bool))
+        return Subsets.of([rows], self._study.covariates).basis(0)
 
 
 def _series(grouped: SampleGroups, values: np.ndarray, classes: list[str]) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genopath.network.links import SNP, Node
+from genopath.network.links import Node
 from genopath.network.verdicts import UNLIKELY
 from genopath.report.results import NetworkResults
 from genopath.report.words import certainty
@@ -72,9 +72,9 @@ def by_phenotype(network: NetworkResults) -> list[PhenotypeFinding]:
 
 def _signal(network: NetworkResults, row: Any) -> SignalFinding:
     genome, names = network.genome, network.names
-    genes = names.split(row.candidates, ",") if pd.notna(row.candidates) else ()
-    samples = np.flatnonzero(genome.study.measured(SNP))
-    locus = genome.locus(names.node(SNP, row.snp)[1], samples, network.options["locus_r2"])
+    if pd.isna(row.candidates):
+        return SignalFinding(row, [])
+    genes, locus = names.split(row.candidates, ","), network.locus(row.snp)
     local = [genome.local(locus, layer, np.array([gene])).fillna(False)[0] for layer, gene in genes]
     candidates = [
         CandidateGene(gene, names[gene], network.cause(gene, row.phenotype), bool(near))

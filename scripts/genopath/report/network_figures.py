@@ -1,18 +1,21 @@
 """Figures of the network as a whole. Each function gives None if it has nothing to draw."""
 
+from itertools import pairwise
+from typing import Any, NamedTuple
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from genopath.network.links import Node
 from genopath.report import charts
-from genopath.report.results import NetworkResults
+from genopath.report.results import DRAWN_SCORES, NetworkResults
 from genopath.report.scans import GenomeAxis
 from genopath.report.words import short, short_names
 
 DRAWN_PATHS = 40
 GENOME_LANES = 40
-GENOME_POINTS = 1500  # of each kind, the highest
 QQ_PANELS = 12
 QQ_POINTS = 400
 OTHER_GENES = "SNP → other genes"
@@ -24,61 +27,97 @@ KINDS = {
 
 
 def network_figure(network: NetworkResults) -> Figure | None:
-    """The best paths, in columns of SNPs, genes and phenotypes. A chain's genes share a box."""
+    """The best paths, in columns from the SNPs through each gene of a chain to the phenotypes."""
     # Direct paths have one score, not a product of two, and would crowd the others out.
     favoured = network.chains.head(DRAWN_PATHS * 3 // 4)
     paths = pd.concat([favoured, network.paths]).drop_duplicates("rank").head(DRAWN_PATHS)
     if paths.empty:
         return None
-    # A phenotype's direct paths pass the genes through a slot of their own.
-    labels = [" → ".join(network.names[gene] for gene in genes) or None for genes in paths["genes"]]
-    paths = paths.assign(label=pd.array(labels, "str"))
-    slots = ("gene " + paths["label"]).fillna("direct " + paths["phenotype"])
-    paths = paths.assign(slot=slots, mediated=paths["direction"] == "mediated")
-    best = {key: paths.groupby(key)["rank"].transform("min") for key in ("phenotype", "slot")}
-    paths = paths.iloc[np.lexsort((paths["rank"], best["slot"], best["phenotype"]))]
-    for key in ("snp", "slot", "phenotype"):
-        order, names = pd.factorize(paths[key])
-        paths[f"{key}_y"] = (order + 0.5) / len(names)
+    # Paths that end alike lie together, so that few edges cross.
+    first_seen: dict[tuple[Node, ...], int] = {}
+    ranked = list(paths.sort_values("rank").itertuples())
+    order = [
+        [first_seen.setdefault(path.route[start:], n) for start in range(len(path.route))[::-1]]
+        for n, path in enumerate(ranked)
+    ]
+    drawn = [path for _, path in sorted(zip(order, ranked, strict=True), key=lambda pair: pair[0])]
+    stops = _stops([path.route for path in drawn])
+    columns = [list(dict.fromkeys(column)) for column in zip(*stops, strict=True)]
+    heights = [{stop: (n + 0.5) / len(own) for n, stop in enumerate(own)} for own in columns]
 
-    rows = paths[["snp", "slot", "phenotype"]].nunique().max()
-    figure, (axes,) = charts.panels(1, 1, 0.26 * rows, 1)
-    for path in paths.sort_values("mediated", kind="stable").itertuples():
-        direct = pd.isna(path.gene)
-        colour = charts.ORANGE if direct else charts.BLUE if path.mediated else charts.GREY
-        scores = [path.score] * 2 if direct else [path.snp_gene_score, path.gene_phenotype_score]
-        _curve(axes, 0, path.snp_y, path.slot_y, scores[0], colour)
-        _curve(axes, 1, path.slot_y, path.phenotype_y, scores[1], colour)
-    _draw_nodes(axes, paths)
-    drawn = {line.get_color() for line in axes.lines}
+    figure, (axes,) = charts.panels(1, 1, 0.26 * max(map(len, columns)), 1)
     for colour, kind in KINDS.items():
-        if colour in drawn:
+        own = [(p, route) for p, route in zip(drawn, stops, strict=True) if _colour(p) == colour]
+        if own:
             axes.plot([], [], color=colour, linewidth=2.5, label=kind)
+        for path, route in own:
+            for x, (start, end) in enumerate(pairwise(route)):
+                source = path.route[path.route.index(end.node) - 1]
+                score = network.edge(source, end.node).score
+                _curve(axes, x, heights[x][start], heights[x + 1][end], score, colour)
+    for x, column in enumerate(heights):
+        _draw_nodes(axes, network, x, len(heights) - 1, column)
     charts.legend_above(figure, axes)
-    axes.set(xlim=(-0.6, 2.7), ylim=(1, 0))
+    axes.set(xlim=np.array([-0.3, 1.35]) * (len(columns) - 1), ylim=(1, 0))
     axes.set_axis_off()
     return figure
 
 
+class _Stop(NamedTuple):
+    """A place in a column: `node` itself, or a slot through which edges pass on their way to it."""
+
+    node: Node
+    passing: bool
+
+
+def _stops(routes: list[tuple[Node, ...]]) -> list[list[_Stop]]:
+    """Each route's stop in every column. A gene stands left of all that it leads to."""
+    depths: dict[Node, int] = {}
+    for _ in range(3):  # Routes are placed anew, once the later ones have pushed genes left.
+        placed = []
+        for route in routes:
+            own, depth = {0: route[-1]}, 0
+            for gene in route[-2:0:-1]:
+                depths[gene] = depth = max(depth + 1, depths.get(gene, 0))
+                own[depth] = gene
+            placed.append(own)
+    columns = sorted({depth for own in placed for depth in own}, reverse=True)
+    return [
+        [
+            _Stop(route[0], False),
+            *(_Stop(own[max(d for d in own if d <= depth)], depth not in own) for depth in columns),
+        ]
+        for route, own in zip(routes, placed, strict=True)
+    ]
+
+
+def _colour(path: Any) -> str:
+    mediated = path.genes and path.direction == "mediated"
+    return charts.BLUE if mediated else charts.GREY if path.genes else charts.ORANGE
+
+
 def _curve(axes: Axes, x: float, start: float, end: float, score: float, colour: str) -> None:
     t = np.linspace(0, 1, 30)
-    y = start + (end - start) * t**2 * (3 - 2 * t)
-    axes.plot(x + t, y, color=colour, linewidth=0.3 + 2.7 * score**2)
+    y, order = start + (end - start) * t**2 * (3 - 2 * t), 2 if colour == charts.BLUE else 1
+    axes.plot(x + t, y, color=colour, linewidth=0.3 + 2.7 * score**2, zorder=order)
 
 
-def _draw_nodes(axes: Axes, paths: pd.DataFrame) -> None:
+def _draw_nodes(
+    axes: Axes, network: NetworkResults, x: int, last: int, heights: dict[_Stop, float]
+) -> None:
+    """Column `x`. The first has the SNPs, and the `last` the phenotypes."""
     box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": charts.INK}
-    genes = paths.dropna(subset="label").drop_duplicates("label")
-    for name, y in zip(short_names(genes["label"], 40), genes["slot_y"], strict=True):
-        axes.text(1, y, name, ha="center", va="center", bbox=box, size=9)
-    for key, x, size, offset, side in (
-        ("snp", 0, 5, -0.04, "right"),
-        ("phenotype", 2, 13, 0.06, "left"),
-    ):
-        nodes = paths.drop_duplicates(key)
-        for name, y in zip(short_names(nodes[key], 22), nodes[f"{key}_y"], strict=True):
-            axes.plot(x, y, "o", color=charts.INK, markersize=size)
-            axes.text(x + offset, y, name, ha=side, va="center")
+    stops, is_middle = [stop for stop in heights if not stop.passing], 0 < x < last
+    names = short_names(
+        (network.names[stop.node] for stop in stops), 72 // last if is_middle else 22
+    )
+    for name, stop in zip(names, stops, strict=True):
+        if is_middle:
+            axes.text(x, heights[stop], name, ha="center", va="center", bbox=box, size=9)
+        else:
+            size, offset, side = (13, 0.03, "left") if x else (5, -0.02, "right")
+            axes.plot(x, heights[stop], "o", color=charts.INK, markersize=size)
+            axes.text(x + offset * last, heights[stop], name, ha=side, va="center")
 
 
 def genome_figure(network: NetworkResults) -> Figure | None:
@@ -99,7 +138,7 @@ def genome_figure(network: NetworkResults) -> Figure | None:
     for label, table, colour, marker in series:
         shown = table[table["phenotype"].isin(names)]
         shown = shown.sort_values("score").drop_duplicates(["phenotype", "snp"], keep="last")
-        shown = shown.tail(GENOME_POINTS)
+        shown = shown.tail(DRAWN_SCORES)
         if len(shown):
             x, floor = shown["snp"].map(places), shown["phenotype"].map(floors)
             axes.vlines(x, floor, floor + shown["score"], colour, linewidth=0.7, alpha=0.6)

@@ -8,8 +8,9 @@ import pandas as pd
 from scipy.special import ndtri
 
 from genopath.report.results import NetworkResults
+from genopath.report.scans import LEVEL
 
-POWER, LEVEL = 0.8, 0.05
+POWER = 0.8
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ TRACKS = 4  # candidates
 FLANK = 30  # markers, at least, on each side of the credible set
 SPACED, BEST = 250, 40  # markers drawn: evenly spaced ones, and each track's strongest
 MAX_GENES = 250
+LD_SAMPLES = 5000  # at most, since r² is drawn in fifths
 STEPS = 2000  # of a position, across the window
 
 
@@ -75,8 +76,11 @@ def region_plot(
     lead = np.argmax(markers["snp"] == row.snp)
     spaced = np.linspace(0, len(markers) - 1, SPACED).round().astype(int)
     drawn = np.unique(np.r_[lead, spaced, np.argsort(-values, kind="stable")[:, :BEST].ravel()])
-    codes = mapped.take(genome.study.store.codes, markers["column"].to_numpy()[drawn])
+    everyone = np.arange(genome.study.store.codes.shape[1])
+    samples = everyone[:: len(everyone) // LD_SAMPLES + 1]
+    codes = mapped.take(genome.study.store.codes, markers["column"].to_numpy()[drawn], samples)
     lead, dosages = np.searchsorted(drawn, lead), unit_rows(codes.astype(float))
+    fifths = np.minimum((dosages @ dosages[lead]) ** 2 * 5, 4).astype(int)  # of r²
 
     start, end = float(markers["pos"].min()), float(markers["pos"].max())
     margin = 0.02 * (end - start) or 1
@@ -92,9 +96,7 @@ def region_plot(
         "credible": steps([row.start, row.end]),
         "x": steps(markers["pos"].iloc[drawn]),
         "lead": int(lead),
-        "ld": np.minimum((dosages @ dosages[lead]) ** 2 * 5, 4)
-        .astype(int)
-        .tolist(),  # r², in fifths
+        "ld": fifths.tolist(),
         "tracks": [
             {"name": name, "note": note, "y": y}
             for name, note, y in zip(

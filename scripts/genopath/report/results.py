@@ -21,6 +21,8 @@ from genopath.report.names import Names
 from genopath.stats.causes import MIN_PROBABILITY
 from genopath.stats.stability.scores import Scores
 
+DRAWN_SCORES = 1500  # of each kind in the figure of the genome, the highest
+
 
 @dataclass(frozen=True)
 class NetworkResults:
@@ -115,8 +117,15 @@ class NetworkResults:
 
     def mediators_at(self, snp: str, phenotype: str) -> pd.DataFrame:
         """The rows of `mediators` for one locus, those that explain the most first."""
-        rows = self.mediators.iloc[self._loci.get((snp, phenotype), [])]
+        rows = self.mediators.iloc[self._mediator_rows.get((snp, phenotype), [])]
         return rows.sort_values("explained", ascending=False, kind="stable")
+
+    def locus(self, snp: str) -> pd.DataFrame:
+        """The markers in LD with `snp`. Finding them reads its chromosome, so they are kept."""
+        if snp not in self._markers_with:
+            lead, samples = self.names.node(SNP, snp)[1], np.flatnonzero(self.study.measured(SNP))
+            self._markers_with[snp] = self.genome.locus(lead, samples, self.options["locus_r2"])
+        return self._markers_with[snp]
 
     def scan_heights(self, phenotype: str) -> np.ndarray:
         """The −log₁₀ p of each of the cohort's markers, or NaN."""
@@ -146,7 +155,11 @@ class NetworkResults:
         return {(row.source_node, row.target_node): row for row in self.edges.itertuples()}
 
     @cached_property
-    def _loci(self) -> dict[Any, np.ndarray]:
+    def _markers_with(self) -> dict[str, pd.DataFrame]:
+        return {}
+
+    @cached_property
+    def _mediator_rows(self) -> dict[Any, np.ndarray]:
         return self.mediators.groupby(["snp", "phenotype"]).indices
 
     @cached_property
@@ -199,6 +212,11 @@ class RoiResults:
     def adjusted_for_ancestry(self) -> bool:
         return any(self.summary["setting"]["ancestry_axes"] or [])
 
+    @property
+    def clustering(self) -> pd.Series:
+        """The row of `cophenetic` that was used."""
+        return self.cophenetic[self.cophenetic["chosen"]].iloc[0]
+
     def of_final(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows of a table of ranked SNPs that are in the final model."""
         final = self.summary["final"]
@@ -226,11 +244,15 @@ def _gwas_scans(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["phenotype", "samples", "snps", "lambda"])
 
 
-def _scores(cohort: Store, scores: list[Path]) -> pd.DataFrame:
-    snps, rows = cohort.snps["snp"], []
-    for path in scores:
-        shard = load(path, Scores)
-        edges = shard.edges[["target", "source", "votes"]].tolist()
-        rows += [(phenotype, snp, votes / shard.subsamples) for phenotype, snp, votes in edges]
-    named = [(cohort.phenotypes.names[p], snps[s], score) for p, s, score in sorted(rows)]
-    return pd.DataFrame(named, columns=["phenotype", "snp", "score"])
+def _scores(cohort: Store, files: list[Path]) -> pd.DataFrame:
+    """Only each phenotype's highest, since a figure draws no more."""
+    tables = [pd.DataFrame({"target": [], "source": []}, dtype=int).assign(score=0.0)]
+    for shard in (load(file, Scores) for file in files):
+        edges = pd.DataFrame({end: shard.edges[end] for end in ("target", "source")})
+        edges["score"] = shard.edges["votes"] / shard.subsamples
+        ranked = edges.sort_values(["score", "source"], ascending=False)
+        tables.append(ranked.groupby("target").head(DRAWN_SCORES))
+    target, source, score = pd.concat(tables).sort_values(["target", "source"]).to_numpy().T
+    phenotypes = np.array(cohort.phenotypes.names, object)[target.astype(int)]
+    snps = cohort.snps["snp"].array[source.astype(int)]
+    return pd.DataFrame({"phenotype": phenotypes, "snp": snps, "score": score})

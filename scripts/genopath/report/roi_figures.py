@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import leaves_list
@@ -39,14 +41,20 @@ def loci_figure(roi: RoiResults) -> Figure | None:
     rois = short_names(z.columns, 36)
     figure, (axes,) = charts.panels(1, 1, max(0.28 * len(z), 1), 0.4 + 0.07 * max(map(len, rois)))
     limit = min(z.abs().max().max(), 8)  # One very strong effect must not bleach the rest.
-    mesh = axes.pcolormesh(z, cmap="PuOr_r", vmin=-limit, vmax=limit, edgecolor="white", lw=0.5)
+    _heat_map(axes, z, limit, rois, short_names(z.index, 24), "z-score")
     rows, columns = np.nonzero((q <= roi.summary["fdr"]).to_numpy())
     axes.scatter(columns + 0.5, rows + 0.5, 16, "white", edgecolors=charts.INK, linewidths=0.6)
-    axes.set_xticks(np.arange(len(rois)) + 0.5, rois, rotation=90, fontsize=9)
-    axes.set_yticks(np.arange(len(z)) + 0.5, short_names(z.index, 24), fontsize=9)
-    axes.invert_yaxis()
-    figure.colorbar(mesh, label="z-score", pad=0.02, aspect=8 + len(z))
     return figure
+
+
+def _heat_map(
+    axes: Axes, table: pd.DataFrame, limit: float, columns: list[str], rows: list[str], title: str
+) -> None:
+    mesh = axes.pcolormesh(table, cmap="PuOr_r", vmin=-limit, vmax=limit, edgecolor="white", lw=0.4)
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90, fontsize=9)
+    axes.set_yticks(np.arange(len(rows)) + 0.5, rows, fontsize=9)
+    axes.invert_yaxis()
+    axes.figure.colorbar(mesh, label=title, pad=0.02, aspect=8 + 0.75 * len(rows))
 
 
 def metrics_figure(roi: RoiResults) -> Figure:
@@ -115,13 +123,8 @@ def weights_figure(roi: RoiResults) -> Figure | None:
     table = table.sort_index(axis=1).iloc[:, :DRAWN_SNPS]
     table = table[table.index.isin((table**2).sum(axis=1).nlargest(DRAWN_ROIS).index)]
     figure, (axes,) = charts.panels(1, 1, max(0.2 * len(table), 1.4), 1.4)
-    limit = table.abs().max().max()
-    mesh = axes.pcolormesh(table, cmap="PuOr_r", vmin=-limit, vmax=limit, edgecolor="white", lw=0.3)
     snps, rois = short_names((snp for _, snp in table.columns), 18), short_names(table.index, 36)
-    axes.set_xticks(np.arange(len(snps)) + 0.5, snps, rotation=90, fontsize=8)
-    axes.set_yticks(np.arange(len(rois)) + 0.5, rois, fontsize=9)
-    axes.invert_yaxis()
-    figure.colorbar(mesh, label="Weight", pad=0.02, aspect=10 + len(table) / 2)
+    _heat_map(axes, table, table.abs().max().max(), snps, rois, "Weight")
     return figure
 
 

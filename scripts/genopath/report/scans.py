@@ -11,7 +11,7 @@ from genopath.data.store import map_positions
 
 COLUMNS, LEVELS = 1000, 80  # A Manhattan plot's points are snapped to this grid.
 QQ_POINTS = 200
-LEVEL = 0.05  # of the Bonferroni line
+LEVEL = 0.05  # of each Bonferroni correction on the page
 
 
 @dataclass(frozen=True)
