@@ -1,6 +1,6 @@
 """The solver against its peers, per fit, on the same half-samples and one core.
 
-    python -m benchmarks.solver
+    python -m benchmarks.solver [--cases lasso netam] [--alone]
 
 genopath's time includes gathering each half-sample, and every fit is optimal to 1e-9 of alpha.
 Neither side's time includes what is done once for all fits: reading, indexing and standardising.
@@ -9,12 +9,16 @@ Neither side's time includes what is done once for all fits: reading, indexing a
 import argparse
 import json
 import os
+import platform
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from multiprocessing import get_context
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -30,12 +34,16 @@ from genopath.solvers.lasso.features import Features, Groups
 from genopath.solvers.lasso.losses import Loss
 from genopath.solvers.lasso.problems import Subsets
 from genopath.solvers.lasso.regression import Regression
+from genopath.solvers.lasso.screen import scan
 from genopath.stats.stability.subsamples import half_sample
 from genopath.stats.stability.tuning import RUNG, STRIDE, published_alphas
 
 REPEATS = 5
 AGREEMENT = 1e-3  # the most that a peer's objective may exceed ours by, as a share
+SPAWN = get_context("spawn")
 ONE_CORE = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+AVX2 = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": "+avx2"}
+ALSO_ON_AVX2 = "lasso", "nulls"
 LOSSES = {"logistic": (Loss.LOGISTIC, 1), "multinomial": (Loss.MULTINOMIAL, 3)}
 
 
@@ -124,9 +132,9 @@ class Trial:
         """The share of groups that DPP discards, and that our first pass does."""
         (x, y), groups = self.half(), self.regression.features.groups
         bound, radii = len(x) * self.case.alpha, FIRST_RADIUS * np.linalg.norm(y, axis=1)
-        spheres = self.regression.screen(self.subsets[0]).scan(
-            y, np.full(len(y), bound), radii, CAPACITY
-        )
+        screen = self.regression.screen(self.subsets[0])
+        spheres = screen.spheres(y, np.full(len(y), bound), radii, CAPACITY)
+        scan(self.regression.design, [spheres])
         listed = spheres.shortlist.sizes[: len(y)].mean() / len(spheres.norms)
         return np.mean([dpp.discarded(x.T, output, groups, bound) for output in y]), 1 - listed
 
@@ -134,6 +142,16 @@ class Trial:
 def _timed(work: Callable[[], object]) -> np.ndarray:
     """Seconds for each repeat, after one that indexes the features and loads the kernels."""
     return np.array([timing.seconds(work) for _ in range(REPEATS + 1)][1:])
+
+
+def _on_avx2(name: str) -> np.ndarray:
+    """`Trial.ours` with kernels that use no later instructions. The first call compiles them."""
+    with patch.dict(os.environ, ONE_CORE | AVX2), ProcessPoolExecutor(1, SPAWN) as pool:
+        return pool.submit(_ours, name).result()
+
+
+def _ours(name: str) -> np.ndarray:
+    return Trial(CASES[name]).ours()
 
 
 def peers_python() -> Path:
@@ -163,6 +181,9 @@ def main() -> None:
             row |= {peer: timing.spread(1e3 * seconds) for peer, (seconds, _) in peers.items()}
         print(row, file=sys.stderr)
         speeds.append(row)
+        if name in ALSO_ON_AVX2 and platform.machine() == "x86_64":
+            held = timing.spread(1e3 * _on_avx2(name))
+            speeds.append({"Problem": f"{trial.case.title}, held to AVX2", "genopath": held})
         if name in ("lasso", "denser", "group") and python:
             shares = [f"{share:.1%}" for share in trial.discarded()]
             extras.append(
@@ -171,7 +192,7 @@ def main() -> None:
     columns = ["Problem", "Two threads against one", "DPP discards", "Our first pass discards"]
     publish(
         {
-            "Milliseconds per fit: the median, and the range.": pd.DataFrame(speeds),
+            "Milliseconds per fit: the median, and the range.": pd.DataFrame(speeds).fillna(""),
             "Threads and screening.": pd.DataFrame(extras, columns=columns),
         },
         FOLDER / "solver.md",

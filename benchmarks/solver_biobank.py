@@ -14,7 +14,6 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +22,7 @@ from scipy.special import ndtri
 from threadpoolctl import threadpool_limits
 
 from benchmarks.replicates import publish
-from benchmarks.solver import ONE_CORE, Trial, peers_python
+from benchmarks.solver import ONE_CORE, SPAWN, Trial, peers_python
 from benchmarks.solver_cases import CASES, FOLDER
 from genopath import mapped
 from genopath.data.store import ALLELE
@@ -76,7 +75,7 @@ class Job:
         return [half_sample(np.arange(self.samples), 1, n, True) for n in range(self.subsamples)]
 
     def run(self) -> dict[str, float]:
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        with ProcessPoolExecutor(1, SPAWN) as pool:
             return pool.submit(self._measure).result()
 
     def _measure(self) -> dict[str, float]:
@@ -142,12 +141,16 @@ def main() -> None:
     parser.add_argument("--rscript", type=Path)
     args = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
-    python, (samples, snps), rows = args.python or peers_python(), args.size, {}
+    python, (samples, snps) = args.python or peers_python(), args.size
     medium, large = (f"{n:,} × {p:,}" for n, p in (MEDIUM, args.size))
     with tempfile.TemporaryDirectory(dir=FOLDER) as scratch:
         calls = Job(write_codes(Path(scratch, "calls.bk"), *MEDIUM), MEDIUM[0])
         dosages = Job(write_codes(Path(scratch, "dosages.bk"), *MEDIUM, True), MEDIUM[0])
-        big = Job(write_codes(Path(scratch, "big.bk"), samples, snps), samples, repeats=1)
+        big = Job(
+            write_codes(Path(scratch, "big.bk"), samples, snps),
+            samples,
+            repeats=3 if samples * snps < 1e9 else 1,
+        )
         jobs = {
             f"Hard calls, {medium}": calls,
             f"Imputed dosages, {medium}": dosages,
@@ -158,7 +161,9 @@ def main() -> None:
             f"Case/control, 50 covariates, {large}": replace(
                 big, subsamples=2, cases=True, covariates=50
             ),
-            f"2,000 causal SNPs, 20 covariates, {large}": replace(big, causal=2000, covariates=20),
+            f"2,000 causal SNPs, 20 covariates, {large}": replace(
+                big, causal=2000, covariates=20, subsamples=32
+            ),
         }
         rows = {title: job.run() for title, job in jobs.items()}
         peers = snp_peers(big, python, args.rscript)

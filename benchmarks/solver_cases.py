@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.hlc import hlc_bed
+from benchmarks.real_data import LIVER
 from genopath.data.store import ALLELE, Store
 from genopath.data.write import write_store
 from genopath.simulate.genotypes import MadeUpGenotypes
 from genopath.simulate.netam import simulate_netam
 
 FOLDER = Path("results/benchmarks/solver")
-LIVER = Path("../shared/data/mouse-bxh-liver")
 
 Data = tuple[np.ndarray, np.ndarray | None]  # codes, and real outputs if there are any
 

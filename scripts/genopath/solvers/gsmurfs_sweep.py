@@ -3,7 +3,7 @@
 import numpy as np
 
 from genopath.jit import kernel
-from genopath.solvers.lasso.arrays import dot
+from genopath.solvers.arrays import dot
 
 CHUNK = 32  # rows that share one matrix product
 MAX_SWEEPS = 10_000

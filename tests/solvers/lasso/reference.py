@@ -14,11 +14,14 @@ STEP = 126
 
 
 def correlated_codes(rng, features, samples, inexact=0.03):
-    """Bytes of 0, 1 or 2 steps in which neighbours are alike, a share of them between steps."""
+    """Bytes of 0, 1 or 2 steps in which neighbours are alike, a share of them between steps.
+
+    Unless all are, a row has one such value, as where missing calls are imputed.
+    """
     calls = rng.binomial(2, rng.uniform(0.03, 0.5, (features, 1)), (features, samples))
     for j in np.flatnonzero(rng.random(features) < 0.6):
         calls[j] = np.where(rng.random(samples) < 0.9, calls[j - 1], calls[j])
-    between = rng.integers(0, 2 * STEP + 1, calls.shape)
+    between = rng.integers(0, 2 * STEP + 1, calls.shape if inexact == 1 else (features, 1))
     return np.where(rng.random(calls.shape) < inexact, between, calls * STEP).astype(np.uint8)
 
 

@@ -162,6 +162,22 @@ def test_a_covariate_that_separates_the_classes_is_no_obstacle(loss, marked):
     assert problem.pressures(eta).max() <= 0.05 * (1 + 1e-7)
 
 
+@pytest.mark.parametrize("loss", [Loss.LOGISTIC, Loss.MULTINOMIAL])
+def test_a_fit_selects_the_same_after_outputs_that_are_like_it_or_not(loss):
+    """It may set out from the η and the Hessian of another fit, whose classes may separate."""
+    problem, rng = Problem.random(2, loss, 200, 400, covariates=6), np.random.default_rng(0)
+    regression, (first, second, *_) = problem.regression, problem.regression.covariates
+    noisy = [*(first + rng.normal(size=(5, 400))), first, -first, second + rng.normal(size=400)]
+    cuts = [0.8] if loss == Loss.LOGISTIC else [-0.5, 0.5]
+    outputs, alphas = 1.0 * np.digitize([*noisy, *noisy[::-1]], cuts), np.full(16, 0.05)
+
+    together = selections(regression, outputs, alphas, [problem.rows])
+
+    assert sum(map(len, together.values())) > 20
+    for o, output in enumerate(outputs):
+        assert together[o, 0] == selections(regression, output[None], alphas, [problem.rows])[0, 0]
+
+
 def test_a_rare_class_with_an_outlying_covariate_is_fitted():
     problem = Problem.random(5, Loss.LOGISTIC, 200, 2000, covariates=20)
     covariates = problem.regression.covariates

@@ -3,14 +3,21 @@ import pytest
 
 from benchmarks import dpp
 from genopath.solvers.lasso import gradients
+from genopath.solvers.lasso.centres import COARSE, LONG, MARGIN, as_digits
 from genopath.solvers.lasso.losses import Loss
 from genopath.solvers.lasso.products import TILE
-from genopath.solvers.lasso.screen import COARSE
+from genopath.solvers.lasso.screen import scan
 from tests.solvers.lasso.reference import Problem
 
 
 def sets_of(size, features):
     return [np.arange(j, min(j + size + size // 2, features)) for j in range(0, features, size)]
+
+
+def scanned(problem, *arguments):
+    spheres = problem.regression.screen(problem.rows).spheres(*arguments)
+    scan(problem.regression.design, [spheres])
+    return spheres
 
 
 @pytest.mark.parametrize("kind", ["calls", "dosages", "floats"])
@@ -31,22 +38,20 @@ def test_a_shortlist_never_overstates_headroom(kind, samples, size, capacity, la
     def per_group(squares):
         return np.sqrt(np.add.reduceat(squares[members], starts[:-1]) / np.diff(starts))
 
-    spheres = problem.regression.screen(problem.rows).scan(
-        residuals, bounds, 0.02 * lengths, capacity
-    )
+    spheres = scanned(problem, residuals, bounds, 0.02 * lengths, capacity)
 
-    listed = spheres.shortlist
+    listed, centres = spheres.shortlist, spheres.centres
     assert np.all(spheres.norms >= per_group(np.square(x).sum(axis=0)))
     assert listed.sizes.sum() > 0
-    for lane, factor in enumerate(spheres.factors):
-        centre = spheres.centres[lane, : len(x)] / factor
+    for lane, factor in enumerate(centres.factors):
+        centre = centres.values[lane, : len(x)] / factor
         claimed = np.full(len(spheres.norms), listed.radius[lane], float)
         claimed[listed.groups[lane, : listed.sizes[lane]]] = listed.headroom[
             lane, : listed.sizes[lane]
         ]
         room = bounds[lane] - per_group((centre @ x) ** 2)
-        assert np.all(claimed / factor * spheres.norms <= room + 1e-9)
-    shifts = np.linalg.norm(spheres.centres / spheres.factors[:, None] - residuals, axis=1)
+        assert np.all((claimed - centres.margins[lane]) / factor * spheres.norms <= room + 1e-9)
+    shifts = np.linalg.norm(centres.values / centres.factors[:, None] - residuals, axis=1)
     assert np.mean(shifts * len(x) ** 0.5 <= COARSE * bounds) >= 0.9
 
 
@@ -60,14 +65,29 @@ def test_a_pass_finds_the_gradients_at_its_centres(samples, bound):
     residuals -= residuals.mean(axis=1, keepdims=True)
     bounds, radii = np.full(40, bound * len(x)), np.full(40, 1e5)
 
-    spheres = problem.regression.screen(problem.rows).scan(residuals, bounds, radii, 301)
+    spheres = scanned(problem, residuals, bounds, radii, 301)
 
-    centres = spheres.centres / spheres.factors[:, None]
-    assert (np.abs(centres - residuals).max() < 1e-3) == (bound == 0)
+    factors = spheres.centres.factors[:, None]
+    centres, margins = spheres.centres.values / factors, spheres.centres.margins[:, None] / factors
+    assert (np.abs(centres - residuals).max() + margins.max() < 1e-3) == (bound == 0)
     assert (spheres.shortlist.sizes[:40] == 300).all()
-    room = spheres.shortlist.headroom[:40, :300] * spheres.norms / spheres.factors[:, None]
+    room = spheres.shortlist.headroom[:40, :300] * spheres.norms / factors
     found = bounds[:, None] * (1 - 1e-4) - room
-    np.testing.assert_allclose(found, np.abs(centres @ x), atol=1e-4 * len(x))
+    assert np.all(np.abs(found - np.abs(centres @ x)) <= 1e-4 * len(x) + margins * spheres.norms)
+
+
+def test_rounding_at_random_has_no_bias_that_a_column_could_follow():
+    """Rounding to the nearest would err alike in all carriers, by far more than the margin."""
+    carriers = np.arange(8 * LONG) % 3 == 0
+    residuals = np.where(carriers, np.linspace(0.3, 0.4, 32)[:, None], -0.1)
+    residuals[:, 1] = 1
+    centres = as_digits(residuals, np.full(32, 1e9))
+    digits = centres.digits[0, 0].T.copy().view(np.int8)
+
+    errors = (digits * centres.units[0, 0][:, None] - centres.values) @ carriers
+
+    assert centres.digits.shape[1] == 1
+    assert np.all(np.abs(errors) < 2 / MARGIN * centres.margins * np.sqrt(carriers.sum()))
 
 
 @pytest.mark.parametrize("kind", ["dosages", "floats"])

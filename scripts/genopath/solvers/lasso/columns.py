@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genopath.jit import kernel
+from genopath.jit import inner_kernel, kernel
+from genopath.solvers.arrays import add_multiple, copy, dot, extended, total
 from genopath.solvers.lasso import gather
-from genopath.solvers.lasso.arrays import add_multiple, copy, dot, extended
 from genopath.solvers.lasso.features import ScaledFeatures
 from genopath.solvers.lasso.gather import Picks
-from genopath.solvers.lasso.products import TILE
+from genopath.solvers.lasso.instructions import ROWS
 
 
 class Task(NamedTuple):
@@ -30,7 +30,7 @@ class Columns(NamedTuple):
 
     free: int
     classes: np.ndarray  # each column's row of η
-    codes: np.ndarray
+    codes: np.ndarray  # a `gather.buffer`
     floats: np.ndarray
     means: np.ndarray
     factors: np.ndarray
@@ -50,16 +50,11 @@ def extend(columns: Columns, design: ScaledFeatures, picks: Picks, features: np.
     codes, floats = columns.codes, columns.floats
     means, factors = extended(columns.means, count), extended(columns.factors, count)
     if len(design.codes):
-        codes, tile_bytes = extended(codes, count), gather.tile_buffer(count, samples)
-        sums, squares = np.zeros(count), np.zeros(count)
-        for tile in range(len(picks.tiles) - 1):
-            size = min(samples - tile * TILE, TILE)
-            gather.gather_tile(design.codes, design.pages, features, picks, tile, tile_bytes)
-            gather.add_moments(tile_bytes, size, sums, squares)
-            for a in range(count):
-                copy(tile_bytes[a, :size], codes[old + a, tile * TILE :])
-        for a in range(count):
-            means[old + a] = sums[a] / samples
+        if len(codes) < old + count + ROWS:  # Rows that are never used take no memory.
+            codes = gather.buffer(4 * (old + count), samples)
+            copy(columns.codes[:old].ravel(), codes.ravel())
+        gather.gather_codes(design.codes, design.pages, features, picks, codes[old:])
+        copy(gather.moments(codes[old : old + count], samples)[0], means[old:])
     else:
         floats = extended(floats, count)
         new = gather.gather_floats(design.floats, design.pages, features, picks.rows, floats[old:])
@@ -70,66 +65,74 @@ def extend(columns: Columns, design: ScaledFeatures, picks: Picks, features: np.
 
 
 @kernel
-def gradient(columns: Columns, basis: np.ndarray, residual: np.ndarray) -> np.ndarray:
-    """Minus the mean product of each column with its class's row of `residual`."""
-    free, classes, codes, floats, means, factors = columns
-    result, totals, samples = np.empty(len(classes)), np.empty(len(residual)), residual.shape[1]
-    for k in range(len(residual)):
-        totals[k] = residual[k].sum()
-        if free:
-            for b, product in enumerate(basis @ residual[k]):
-                result[b * len(residual) + k] = -product / np.sqrt(samples)
-    for j, k in enumerate(classes[free:]):
-        product = dot(residual[k], codes[j]) if len(codes) else dot(residual[k], floats[j])
-        result[free + j] = (means[j] * totals[k] - product) * factors[j] / samples
+def gradient(
+    columns: Columns, basis: np.ndarray, residual: np.ndarray, known: np.ndarray
+) -> np.ndarray:
+    """Minus the mean product of each column with its class's row of `residual`.
+
+    The first of them are `known`: none, or at least the unpenalised columns'.
+    """
+    result = extended(known, len(columns.classes) - len(known))
+    for k in range(len(residual) if len(known) < columns.free else 0):
+        for term, product in enumerate(basis @ residual[k]):
+            result[term * len(residual) + k] = -product / np.sqrt(basis.shape[1])
+    _feature_gradients(columns, residual, max(len(known) - columns.free, 0), result[columns.free :])
     return result
+
+
+@inner_kernel
+def _feature_gradients(columns: Columns, residual: np.ndarray, first: int, out: np.ndarray) -> None:
+    free, classes, codes, floats, means, factors = columns
+    for k in range(len(residual)):
+        own, shift = residual[k], total(residual[k])
+        for j in range(first, len(out)):
+            if classes[free + j] == k:
+                product = dot(own, codes[j]) if len(codes) else dot(own, floats[j])
+                out[j] = (means[j] * shift - product) * factors[j] / len(own)
 
 
 @kernel
 def combine(columns: Columns, basis: np.ndarray, weights: np.ndarray, rows: int) -> np.ndarray:
     """The sum of the columns times `weights`, as `rows` rows of η."""
-    free, classes, codes, floats, means, factors = columns
-    result, shifts = np.zeros((rows, basis.shape[1])), np.zeros(rows)
+    free, result = columns.free, np.zeros((rows, basis.shape[1]))
     for k in range(rows if free else 0):
         np.dot(weights[k:free:rows] * np.sqrt(basis.shape[1]), basis, result[k])
-    for j, k in enumerate(classes[free:]):
-        weight = weights[free + j] * factors[j]
-        shifts[k] += weight * means[j]
-        if weight != 0 and len(codes):
-            add_multiple(result[k], weight, codes[j])
-        elif weight != 0:
-            add_multiple(result[k], weight, floats[j])
-    for k in range(rows):
-        for i in range(result.shape[1]):
-            result[k, i] -= shifts[k]
+    _add_features(columns, weights[free:], result)
     return result
 
 
-@kernel
-def write_weighted(
-    columns: Columns,
-    basis: np.ndarray,
-    weights: np.ndarray,
-    first: int,
-    start: int,
-    out: np.ndarray,
-) -> None:
-    """Fill `out` with the columns from `first` on, at the samples from `start` on.
-
-    Each is multiplied by its class's row of `weights`.
-    """
+@inner_kernel
+def _add_features(columns: Columns, weights: np.ndarray, eta: np.ndarray) -> None:
     free, classes, codes, floats, means, factors = columns
-    for a in range(first, first + len(out)):
-        row, own, j = out[a - first], weights[classes[a], start:], a - free
-        if a < free:
-            _write(basis[a // len(weights), start:], 0.0, np.sqrt(basis.shape[1]), own, row)
-        elif len(codes):
-            _write(codes[j, start:], means[j], factors[j], own, row)
-        else:
-            _write(floats[j, start:], means[j], factors[j], own, row)
+    for k in range(len(eta)):
+        shift = 0.0
+        for j in range(len(weights)):
+            weight = weights[j] * factors[j] * (classes[free + j] == k)
+            shift += weight * means[j]
+            if weight != 0 and len(codes):
+                add_multiple(eta[k], weight, codes[j])
+            elif weight != 0:
+                add_multiple(eta[k], weight, floats[j])
+        for i in range(eta.shape[1]):
+            eta[k, i] -= shift
 
 
-@kernel
+@inner_kernel
+def write_weighted(
+    columns: Columns, basis: np.ndarray, a: int, start: int, weights: np.ndarray, out: np.ndarray
+) -> None:
+    """Fill `out` with column `a`, from the sample `start` on, times `weights`."""
+    free, _, codes, floats, means, factors = columns
+    j = a - free
+    if a < free:
+        _write(basis[a * len(basis) // free, start:], 0.0, np.sqrt(basis.shape[1]), weights, out)
+    elif len(codes):
+        _write(codes[j, start:], means[j], factors[j], weights, out)
+    else:
+        _write(floats[j, start:], means[j], factors[j], weights, out)
+
+
+@inner_kernel
 def _write(
     values: np.ndarray, mean: float, factor: float, weights: np.ndarray, out: np.ndarray
 ) -> None:

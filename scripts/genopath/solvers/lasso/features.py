@@ -11,7 +11,6 @@ from genopath import mapped
 from genopath.jit import kernel
 from genopath.solvers.lasso import gather
 from genopath.solvers.lasso.pages import Pages
-from genopath.solvers.lasso.products import TILE
 
 BLOCK = 128  # features that are gathered at a time
 
@@ -41,6 +40,7 @@ class ScaledFeatures(NamedTuple):
     codes: np.ndarray
     floats: np.ndarray
     pages: Pages
+    step: int
     scale: np.ndarray
     starts: np.ndarray
     members: np.ndarray
@@ -69,9 +69,8 @@ class Features:
     def standardised(self, rows: np.ndarray) -> ScaledFeatures:
         """Scaled to unit variance among the samples `rows`. A constant feature becomes zero."""
         picks = gather.picks_of(np.array(rows, np.int64), self.samples)
-        return ScaledFeatures(
-            *self._stored, _inverse_deviations(*self._stored, picks), *self.groups
-        )
+        scale = _inverse_deviations(*self._stored, picks)
+        return ScaledFeatures(*self._stored, self.step, scale, *self.groups)
 
     @cached_property
     def _stored(self) -> tuple[np.ndarray, np.ndarray, Pages]:
@@ -114,20 +113,15 @@ def _inverse_deviations(
     codes: np.ndarray, floats: np.ndarray, pages: Pages, picks: gather.Picks
 ) -> np.ndarray:
     scale, size = np.zeros(len(codes) + len(floats)), len(picks.rows)
-    tile_bytes = gather.tile_buffer(BLOCK, size)
+    block_codes = gather.buffer(BLOCK, size)
     block_floats = np.empty((min(BLOCK, len(floats)), size), np.float32)
     for first in range(0, len(scale), BLOCK):
         features = np.arange(first, min(first + BLOCK, len(scale)))
         if len(floats):
             squares = gather.gather_floats(floats, pages, features, picks.rows, block_floats)[1]
         else:
-            sums, squares = np.zeros(len(features)), np.zeros(len(features))
-            for tile in range(len(picks.tiles) - 1):
-                gather.gather_tile(codes, pages, features, picks, tile, tile_bytes)
-                gather.add_moments(tile_bytes, min(size - tile * TILE, TILE), sums, squares)
-            for a in range(len(features)):
-                mean = sums[a] / size
-                squares[a] -= sums[a] * mean
+            gather.gather_codes(codes, pages, features, picks, block_codes)
+            squares = gather.moments(block_codes[: len(features)], size)[1]
         for a, square in enumerate(squares):
             scale[first + a] = np.sqrt(size / square) if square > 0 else 0.0
     return scale

@@ -4,85 +4,91 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genopath.jit import kernel
-from genopath.solvers.lasso.arrays import CACHE_LINE, aligned_bytes, round_up
-from genopath.solvers.lasso.instructions import ROWS, WINDOW, prefetch, shuffle
+from genopath.jit import inner_kernel, kernel
+from genopath.solvers.arrays import CACHE_LINE, aligned_bytes, round_up
+from genopath.solvers.lasso.instructions import ROWS, WINDOW, prefetch, shuffle, sum_and_squares
 from genopath.solvers.lasso.pages import VISIT, Pages, visit
 from genopath.solvers.lasso.products import TILE
+
+AHEAD = 4096  # bytes that are on their way into the cache
 
 
 class Picks(NamedTuple):
     """How to gather the samples `rows` from a row of bytes, a WINDOW of it at a time.
 
     Window w starts at sample `sources[w]`. Shuffled by `orders[w]`, it begins with the samples
-    from position `targets[w]` of its tile on. Tile t has the windows `tiles[t]:tiles[t + 1]`.
+    from position `targets[w]` of `rows` on.
     """
 
     rows: np.ndarray
     sources: np.ndarray
     orders: np.ndarray
     targets: np.ndarray
-    tiles: np.ndarray
 
 
 @kernel
 def picks_of(rows: np.ndarray, samples: int) -> Picks:
     """For ascending `rows` out of `samples`."""
-    tiles = np.zeros(-(-len(rows) // TILE) + 1, np.int64)
-    most = samples // WINDOW + len(tiles)
+    most = samples // WINDOW + 1
     sources, targets = np.empty(most, np.int64), np.empty(most, np.int64)
     orders, w = np.zeros((most, WINDOW), np.uint8), -1
     for i, row in enumerate(rows):
-        if i % TILE == 0 or row >= sources[w] + WINDOW:
+        if i == 0 or row >= sources[w] + WINDOW:
             w += 1
-            sources[w], targets[w] = min(row, samples - WINDOW), i % TILE
-            tiles[i // TILE + 1] = w + 1
-        orders[w, i % TILE - targets[w]] = row - sources[w]
-    return Picks(rows, sources, orders, targets, tiles)
+            sources[w], targets[w] = min(row, samples - WINDOW), i
+        orders[w, i - targets[w]] = row - sources[w]
+    return Picks(rows, sources[: w + 1], orders, targets)
 
 
 @kernel
-def tile_buffer(features: int, samples: int) -> np.ndarray:
-    """Room for a tile of `samples`, with the spare rows and bytes that vector instructions need."""
-    rows, width = round_up(features, ROWS), round_up(min(samples, TILE), CACHE_LINE) + CACHE_LINE
+def buffer(features: int, samples: int) -> np.ndarray:
+    """Room for gathered bytes, with the spare rows and columns that vector instructions need.
+
+    A row is an odd number of cache lines, so that rows do not crowd the same part of the cache.
+    """
+    rows = round_up(features, ROWS) + ROWS
+    width = (round_up(samples, CACHE_LINE) + CACHE_LINE) | CACHE_LINE
     return aligned_bytes(rows * width).reshape(rows, width)
 
 
-@kernel
-def gather_tile(
-    codes: np.ndarray, pages: Pages, features: np.ndarray, picks: Picks, tile: int, out: np.ndarray
+@inner_kernel
+def gather_codes(
+    codes: np.ndarray, pages: Pages, features: np.ndarray, picks: Picks, out: np.ndarray
 ) -> None:
-    """Fill the rows of a `tile_buffer` with one tile of `features`, followed by zeros."""
-    rows, sources, orders, targets, tiles = picks
-    samples, width, size = codes.shape[1], out.shape[1], min(len(rows) - tile * TILE, TILE)
-    lead = 2 + TILE // size  # rows that are on their way into the cache
+    """Fill the rows of a `buffer` with `features`, each followed by zeros."""
+    rows, sources, orders, targets = picks
+    samples, width = codes.shape[1], out.shape[1]
+    lead = AHEAD // samples + 1
     for first in range(0, len(features), VISIT):
         visit(pages, features[first : first + VISIT])
         for a in range(first, min(first + VISIT, len(features))):
             listed = min(a + lead, len(features) - 1)  # Past the list, the next rows are likely.
             start, ahead = features[a] * samples, (features[listed] + a + lead - listed) * samples
+            ahead = start + AHEAD if samples > AHEAD else ahead
             if samples < WINDOW:
-                for i in range(size):
+                for i in range(len(rows)):
                     out[a, i] = codes[features[a], rows[i]]
             else:
-                for w in range(np.uint64(tiles[tile]), np.uint64(tiles[tile + 1])):
+                for w in range(len(sources)):
                     prefetch(codes, ahead + sources[w])
                     shuffle(codes, start + sources[w], orders, w, out, a * width + targets[w])
             for i in range(CACHE_LINE):
-                out[np.uint64(a), np.uint64(size + i)] = 0
+                out[np.uint64(a), np.uint64(len(rows) + i)] = 0
 
 
 @kernel
-def add_moments(tile: np.ndarray, size: int, sums: np.ndarray, squares: np.ndarray) -> None:
-    """Add the sum, and the sum of squares, of each row of a gathered tile of `size` samples."""
-    padded = round_up(size, CACHE_LINE)
-    for a in range(len(sums)):
-        total = square = np.int32(0)
-        for i in range(padded):
-            value = np.int32(tile[a, i])
-            total, square = np.int32(total + value), np.int32(square + value * value)
-        sums[a] += total
-        squares[a] += square
+def moments(gathered: np.ndarray, samples: int) -> tuple[np.ndarray, np.ndarray]:
+    """The mean, and the centred sum of squares, of each row that `gather_codes` has filled."""
+    means, squares = np.empty(len(gathered)), np.empty(len(gathered))
+    padded = round_up(samples, CACHE_LINE)
+    for a in range(len(gathered)):
+        total = square = 0
+        for start in range(0, padded, TILE):
+            at, count = a * gathered.shape[1] + start, min(padded - start, TILE)
+            part, part_square = sum_and_squares(gathered, at, count)
+            total, square = total + part, square + part_square
+        means[a], squares[a] = total / samples, (square * samples - total * total) / samples
+    return means, squares
 
 
 @kernel

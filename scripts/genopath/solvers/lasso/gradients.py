@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from genopath.jit import kernel
-from genopath.solvers.lasso.arrays import CACHE_LINE, dot, round_up
+from genopath.jit import inner_kernel, kernel
+from genopath.solvers.arrays import CACHE_LINE, dot, round_up
 from genopath.solvers.lasso.features import ScaledFeatures, members_of
 from genopath.solvers.lasso.instructions import prefetch
 from genopath.solvers.lasso.pages import VISIT, Pages, visit
 
 AHEAD = 8  # features that are on their way into the cache
+CACHED = 2**20  # bytes of a matrix that stay in the cache anyway
 TERMS = 1024  # products that are summed in 32 bits
 
 
@@ -54,11 +55,12 @@ def _with_codes(
             rounded[k, np.uint64(rows[i])] = np.int32(nearest)
             slack += 255 * abs(nearest * unit - residual[k, i])
     products = np.empty(len(features))
+    fetched = min(samples, 1024) + CACHE_LINE if codes.size > CACHED else 0
     for first in range(0, len(features), VISIT):
         visit(pages, features[first : first + VISIT])
         for a in range(first, min(first + VISIT, len(features))):
             ahead = features[min(a + AHEAD, len(features) - 1)] * samples
-            for i in range(0, min(samples, 1024) + CACHE_LINE, CACHE_LINE):
+            for i in range(0, fetched, CACHE_LINE):
                 prefetch(codes, ahead + i)
             feature, k, total = np.uint64(features[a]), lanes[a], 0
             for start in range(0, samples, TERMS):
@@ -70,7 +72,7 @@ def _with_codes(
     return products
 
 
-@kernel
+@inner_kernel
 def _unit(rows: np.ndarray, residual: np.ndarray) -> float:
     """The unit at which each value fits 16 bits, and each sum of TERMS samples times bytes 32."""
     unit = 1e-100

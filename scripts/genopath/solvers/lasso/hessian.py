@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genopath.jit import kernel
-from genopath.solvers.lasso.arrays import aligned_bytes, aligned_zeros, copy, extended, round_up
+from genopath.jit import inner_kernel, kernel
+from genopath.solvers.arrays import add_multiple, aligned_bytes, copy, extended, round_up
 from genopath.solvers.lasso.columns import Columns, Task, write_weighted
-from genopath.solvers.lasso.instructions import LANES, ROWS, STRETCH
+from genopath.solvers.lasso.instructions import LANES
 from genopath.solvers.lasso.losses import Loss
-from genopath.solvers.lasso.products import TILE, add_cross_products
+from genopath.solvers.lasso.products import add_cross_products
 
 SLICE = 544  # samples held in double precision at a time; a power of two would crowd the cache
 
@@ -20,120 +20,160 @@ Triple = tuple[float, float, float]
 
 
 class Hessian(NamedTuple):
-    """For the first `len(matrix)` columns."""
+    """For the first `size` columns. Extending it leaves these entries as they are."""
 
-    matrix: np.ndarray  # with rows that zeros pad to a multiple of LANES
+    size: int
+    matrix: np.ndarray  # with room to grow, and a multiple of LANES in each row
     curvature: np.ndarray  # what `losses.curvature` gave when the matrix was begun
     along: np.ndarray  # under squared loss, each column's products with the basis
 
 
 @kernel
 def empty(task: Task, curvature: np.ndarray) -> Hessian:
-    return Hessian(np.empty((0, 0)), curvature, np.empty((0, len(task.basis))))
+    return Hessian(0, np.empty((0, 0)), curvature, np.empty((0, len(task.basis))))
 
 
 @kernel
 def of_basis(task: Task, weight: float) -> Hessian:
     """For the unpenalised columns of one row of η, if each sample's curvature is `weight`."""
     size = len(task.basis)
-    matrix = aligned_zeros(size, round_up(size, LANES))
+    matrix = _with_room(np.empty((0, 0)), 0, size)
     for a in range(size):
         matrix[a, a] = weight
-    return Hessian(matrix, np.full((1, 1, len(task.y)), np.sqrt(weight)), np.empty((0, size)))
+    return Hessian(size, matrix, np.full((1, 1, len(task.y)), weight), np.empty((0, size)))
 
 
 @kernel
 def extend(hessian: Hessian, columns: Columns, task: Task) -> Hessian:
     """`hessian` for all of `columns`."""
-    known, size, samples = len(hessian.matrix), len(columns.classes), len(task.y)
-    matrix, along = aligned_zeros(size, round_up(size, LANES)), hessian.along
-    for a in range(known):
-        copy(hessian.matrix[a], matrix[a])
-    if task.loss == Loss.SQUARED and len(columns.codes):
-        _add_exact(columns, known, matrix)
-    else:
-        _add_weighted(columns, task.basis, hessian.curvature, known, matrix)
-    if task.loss == Loss.SQUARED and len(task.basis) > 1:  # The columns are already centred.
-        along = _along(hessian, columns, task.basis)
-        shared = along @ along[known:].T / samples
-        for a in range(size):
-            for b in range(max(a, known), size):
-                matrix[a, b] -= shared[a, b - known]
-    for first in range(known, size, 8):  # The lower triangle, a cache line of the upper at a time.
-        for a in range(min(first + 8, size)):
-            for b in range(np.uint64(max(a, first)), np.uint64(min(first + 8, size))):
-                matrix[b, a] = matrix[a, b]
-    return Hessian(matrix, hessian.curvature, along)
+    known, size, samples = hessian.size, len(columns.classes), len(task.y)
+    is_squared, along = task.loss == Loss.SQUARED, hessian.along
+    is_exact = is_squared and len(columns.codes) > 0
+    matrix = _with_room(hessian.matrix, known, size)
+    sums = matrix[:size]  # The new part of its upper triangle first holds sums over the samples.
+    if is_exact:
+        _add_exact(columns, samples, known, sums)
+    if not is_exact or len(task.basis) > 1:  # The columns are already centred.
+        products = _add_weighted(columns, task.basis, hessian.curvature, not is_exact, known, sums)
+        if is_squared:
+            along = extended(along, size - known)
+            copy(np.ascontiguousarray(products[0].T).ravel(), along[known:].ravel())
+            _project_out(along, products[0], known, sums)
+        for a in range(columns.free):
+            term, k = divmod(a, len(products))
+            add_multiple(sums[a, known:size], np.sqrt(samples), products[k, term])
+    _mirror(sums, known, 1 / samples)
+    return Hessian(size, matrix, hessian.curvature, along)
 
 
 @kernel
-def _along(hessian: Hessian, columns: Columns, basis: np.ndarray) -> np.ndarray:
-    known, size = len(hessian.along), len(columns.classes)
-    along = extended(hessian.along, size - known)
-    for first in range(known, size, 64):
-        some = np.empty((min(64, size - first), basis.shape[1]))
-        write_weighted(columns, basis, hessian.curvature[0], first, 0, some)
-        np.dot(some, basis.T, along[first : first + len(some)])
-    return along
-
-
-@kernel
-def _add_exact(columns: Columns, known: int, out: np.ndarray) -> None:
-    """Add the mean products of columns of bytes to the upper triangle, from column `known` on."""
-    (size, samples), means, factors = columns.codes.shape, columns.means, columns.factors
-    for start in range(0, samples, TILE):
-        count = min(samples - start, TILE)
-        tile = np.zeros((round_up(size, ROWS), round_up(count, STRETCH)), np.uint8)
-        for a in range(size):
-            copy(columns.codes[a, start : start + count], tile[a])
-        add_cross_products(tile, size, known, out)
+def _with_room(matrix: np.ndarray, known: int, size: int) -> np.ndarray:
+    """`matrix` or a larger one, with its first `known` rows and columns, and then zeros."""
+    old = matrix
+    if len(matrix) < size:
+        room = round_up(size + size // 2, LANES) | LANES  # What is never used takes no memory.
+        matrix = aligned_bytes(8 * room * room).view(np.float64).reshape(room, room)
+        for a in range(known):
+            copy(old[a, :known], matrix[a])
     for a in range(size):
-        total, factor = np.rint(means[a] * samples), factors[a] / samples
-        for b in range(np.uint64(max(a, known)), np.uint64(size)):
-            out[a, b] = (out[a, b] - total * (means[b] - 128)) * factor * factors[b]
+        for b in range(np.uint64(known), np.uint64(round_up(size, LANES))):
+            matrix[a, b] = 0
+    return matrix
+
+
+@inner_kernel
+def _project_out(along: np.ndarray, new: np.ndarray, known: int, sums: np.ndarray) -> None:
+    """Subtract `along` times `new`, which is its rows from `known` on, transposed."""
+    for a in range(len(sums)):
+        skip = max(a - known, 0)
+        for term in range(len(new)):
+            add_multiple(sums[a, known + skip : len(sums)], -along[a, term], new[term, skip:])
+
+
+@inner_kernel
+def _mirror(matrix: np.ndarray, known: int, factor: float) -> None:
+    """Scale the upper triangle from column `known` on, and copy it below in cache lines."""
+    for first in range(known, len(matrix), 8):
+        last = min(first + 8, len(matrix))
+        for a in range(last):
+            for b in range(np.uint64(max(a, first)), np.uint64(last)):
+                matrix[a, b] = matrix[b, a] = matrix[a, b] * factor
+
+
+@kernel
+def _add_exact(columns: Columns, samples: int, known: int, sums: np.ndarray) -> None:
+    """Set the upper triangle of `sums` from column `known` on, for columns of bytes."""
+    means, factors = columns.means, columns.factors
+    add_cross_products(columns.codes, samples, known, sums)
+    for a in range(len(sums)):
+        total = np.rint(means[a] * samples)
+        for b in range(np.uint64(max(a, known)), np.uint64(len(sums))):
+            sums[a, b] = (sums[a, b] - total * (means[b] - 128)) * factors[a] * factors[b]
 
 
 @kernel
 def _add_weighted(
-    columns: Columns, basis: np.ndarray, curvature: np.ndarray, known: int, out: np.ndarray
-) -> None:
-    """The same for any columns, with each sample weighted by its Hessian in η."""
-    size, samples, classes = len(out), basis.shape[1], columns.classes
-    space = aligned_bytes(8 * size * SLICE).view(np.float64)
-    for side, weights in enumerate(curvature):
-        for start in range(0, samples, SLICE):
-            count = min(samples - start, SLICE)
-            some = space[: size * count].reshape(size, count)
-            write_weighted(columns, basis, weights, 0, start, some)
-            _add_products(some, known, (-1 if side else 1) / samples, out)
-        for a in range(size if side == 0 and len(weights) > 1 else 0):
-            for b in range(known, size):
-                out[a, b] *= classes[a] == classes[b]
+    columns: Columns,
+    basis: np.ndarray,
+    curvature: np.ndarray,
+    with_features: bool,
+    known: int,
+    sums: np.ndarray,
+) -> np.ndarray:
+    """Products with the columns from `known` on, each sample weighted by its Hessian in η.
 
-
-@kernel
-def _add_products(rows: np.ndarray, known: int, factor: float, out: np.ndarray) -> None:
-    """Add `factor` × `rows[a]` · `rows[b]` to `out[a, b]`, for b ≥ `known` and a ≤ b.
-
-    Four by three, so that each value read serves several sums. BLAS would do both triangles.
+    Returns those of the basis in each row of η. If `with_features`, sets the features' in `sums`.
     """
-    size, last = len(rows), np.uint64(len(rows) - 1)
-    for b in range(known, size, 4):
-        b0, b1 = np.uint64(b), min(np.uint64(b + 1), last)
-        b2, b3 = min(np.uint64(b + 2), last), min(np.uint64(b + 3), last)
-        for a in range(0, min(b + 4, size), 3):
-            a0, a1, a2 = np.uint64(a), min(np.uint64(a + 1), last), min(np.uint64(a + 2), last)
-            s0 = s1 = s2 = s3 = (0.0, 0.0, 0.0)
-            for i in range(rows.shape[1]):
-                values = rows[a0, i], rows[a1, i], rows[a2, i]
-                s0, s1 = _plus(s0, rows[b0, i], values), _plus(s1, rows[b1, i], values)
-                s2, s3 = _plus(s2, rows[b2, i], values), _plus(s3, rows[b3, i], values)
+    size, free, samples = len(sums), columns.free, basis.shape[1]
+    classes, new, features = len(curvature), size - known, (size - free) * with_features
+    of_basis, of_features = np.zeros((classes, len(basis), new)), np.zeros((classes, features, new))
+    space, ones = aligned_bytes(8 * (features + new) * SLICE).view(np.float64), np.ones(SLICE)
+    for start in range(0, samples, SLICE):
+        count = min(samples - start, SLICE)
+        both = space[: (features + new) * count].reshape(-1, count)
+        plain, weighted = both[:features], both[features:]
+        for j in range(features):
+            write_weighted(columns, basis, free + j, start, ones, plain[j])
+        for k in range(classes):
+            for b in range(new):
+                weights = curvature[k, columns.classes[known + b], start:]
+                write_weighted(columns, basis, known + b, start, weights, weighted[b])
+            _add_products(
+                basis, start, weighted, known if free and classes == 1 else len(basis), of_basis[k]
+            )
+            _add_products(plain, 0, weighted, known - free, of_features[k])
+    for j in range(features):
+        copy(of_features[columns.classes[free + j], j], sums[free + j, known:])
+    return of_basis
+
+
+@inner_kernel
+def _add_products(
+    left: np.ndarray, start: int, right: np.ndarray, diagonal: int, out: np.ndarray
+) -> None:
+    """Add `left[a, start:]` · `right[b]` to `out[a, b]`, at least for a ≤ b + `diagonal`.
+
+    Three by four, so that each value read serves several sums. BLAS would do both triangles.
+    """
+    last_a, last_b = np.uint64(len(left) - 1), np.uint64(len(right) - 1)
+    for b in range(0, len(right), 4):
+        b0, b1 = np.uint64(b), min(np.uint64(b + 1), last_b)
+        b2, b3 = min(np.uint64(b + 2), last_b), min(np.uint64(b + 3), last_b)
+        for a in range(0, min(b + 4 + diagonal, len(left)), 3):
+            a0, a1 = np.uint64(a), min(np.uint64(a + 1), last_a)
+            a2, s0 = min(np.uint64(a + 2), last_a), (0.0, 0.0, 0.0)
+            s1 = s2 = s3 = s0
+            for i in range(right.shape[1]):
+                at = np.uint64(start + i)
+                values = left[a0, at], left[a1, at], left[a2, at]
+                s0, s1 = _plus(s0, right[b0, i], values), _plus(s1, right[b1, i], values)
+                s2, s3 = _plus(s2, right[b2, i], values), _plus(s3, right[b3, i], values)
             for j, sums in enumerate((s0, s1, s2, s3)):
                 for k in range(3):
-                    if a + k <= b + j < size:
-                        out[a + k, b + j] += factor * sums[k]
+                    if a + k < len(left) and b + j < len(right):
+                        out[a + k, b + j] += sums[k]
 
 
-@kernel
+@inner_kernel
 def _plus(sums: Triple, factor: float, values: Triple) -> Triple:
     return sums[0] + factor * values[0], sums[1] + factor * values[1], sums[2] + factor * values[2]

@@ -68,7 +68,7 @@ def to_float(typing: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.sitofp(args[0], _vector(ir.FloatType()))
 
-    return Lanes(types.float32)(Lanes(types.int32)), emit
+    return Lanes(types.float32)(lanes), emit
 
 
 @intrinsic
@@ -92,30 +92,45 @@ def at_least(typing: Any, left: Any, right: Any) -> Any:
     """A bit per lane, set where left ≥ right."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        flags = builder.fcmp_ordered(">=", *args)
-        return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
+        return _bits(builder, builder.fcmp_ordered(">=", *args))
 
     return types.int64(left, right), emit
 
 
 @intrinsic
-def trailing_zeros(typing: Any, bits: Any) -> Any:
-    """The lowest lane whose bit is set."""
+def nonzero(typing: Any, lanes: Any) -> Any:
+    """A bit per lane of integers, set where it is not zero."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], cgutils.true_bit)
+        return _bits(builder, builder.icmp_unsigned("!=", args[0], args[0].type(None)))
+
+    return types.int64(lanes), emit
+
+
+def _bits(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
+
+
+@intrinsic
+def trailing_zeros(typing: Any, bits: Any) -> Any:
+    """The lowest lane whose bit is set, or 64."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
 
     return types.int64(types.int64), emit
 
 
 def _arithmetic(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
-    """Define `lanes symbol lanes` and `lanes symbol number`, for floats."""
+    """Define `lanes symbol lanes` and `lanes symbol number`."""
 
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             other = _spread(context, builder, args[1], right, left)
-            return getattr(builder, instruction)(args[0], other, flags=["contract"])
+            if isinstance(left.dtype, types.Integer):
+                return getattr(builder, instruction)(args[0], other)
+            return getattr(builder, f"f{instruction}")(args[0], other, flags=["contract"])
 
         return left(left, right), emit
 
@@ -124,6 +139,6 @@ def _arithmetic(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
         return (lambda left, right: apply(left, right)) if isinstance(left, Lanes) else None
 
 
-_arithmetic(operator.add, "fadd")
-_arithmetic(operator.sub, "fsub")
-_arithmetic(operator.mul, "fmul")
+_arithmetic(operator.add, "add")
+_arithmetic(operator.sub, "sub")
+_arithmetic(operator.mul, "mul")

@@ -8,10 +8,14 @@ Each is averaged over samples, and has the gradient −residual/n.
 """
 
 from enum import IntEnum
+from math import factorial
 
 import numpy as np
 
-from genopath.jit import kernel
+from genopath.jit import inner_kernel, kernel
+
+FACTORS = 1000  # Logarithms are slow, so one is taken of this many factors, each at most 2.
+_SERIES = tuple(1 / factorial(k) for k in range(12, -1, -1))
 
 
 class Loss(IntEnum):
@@ -20,33 +24,38 @@ class Loss(IntEnum):
     MULTINOMIAL = 2
 
 
-@kernel
+@inner_kernel
 def mean_loss(loss: int, y: np.ndarray, eta: np.ndarray) -> float:
     """The loss of `eta`, which is classes by samples, averaged over the samples."""
-    total, product = 0.0, 1.0
-    for i in range(len(y)):
-        if loss == Loss.SQUARED:
+    total = 0.0
+    if loss == Loss.LOGISTIC:
+        for start in range(0, len(y), FACTORS):
+            product = 1.0
+            for i in range(np.uint64(start), np.uint64(min(start + FACTORS, len(y)))):
+                total += max(eta[0, i], 0.0) - y[i] * eta[0, i]
+                product *= 1 + _exp(-abs(eta[0, i]))
+            total += np.log(product)
+    elif loss == Loss.SQUARED:
+        for i in range(len(y)):
             total += (y[i] - eta[0, i]) ** 2 / 2
-        elif loss == Loss.LOGISTIC:  # Logarithms are slow, so one is taken of many factors.
-            total += max(eta[0, i], 0.0) - y[i] * eta[0, i]
-            product *= 1 + np.exp(-abs(eta[0, i]))
-            if product > 1e300:
-                total, product = total + np.log(product), 1.0
-        else:
+    else:
+        for i in range(len(y)):
             total += _log_partition(eta, i) - eta[int(y[i]), i]
-    return (total + np.log(product)) / len(y)
+    return total / len(y)
 
 
 @kernel
 def residuals(loss: int, y: np.ndarray, eta: np.ndarray) -> np.ndarray:
     """The outputs less their fitted means."""
     result = np.empty_like(eta)
-    for i in range(len(y)):
-        if loss == Loss.SQUARED:
+    if loss == Loss.LOGISTIC:
+        for i in range(len(y)):
+            result[0, i] = y[i] - 1 / (1 + _exp(-eta[0, i]))
+    elif loss == Loss.SQUARED:
+        for i in range(len(y)):
             result[0, i] = y[i] - eta[0, i]
-        elif loss == Loss.LOGISTIC:
-            result[0, i] = y[i] - 1 / (1 + np.exp(-eta[0, i]))
-        else:
+    else:
+        for i in range(len(y)):
             partition = _log_partition(eta, i)
             for k in range(len(eta)):
                 result[k, i] = (y[i] == k) - np.exp(eta[k, i] - partition)
@@ -55,23 +64,31 @@ def residuals(loss: int, y: np.ndarray, eta: np.ndarray) -> np.ndarray:
 
 @kernel
 def curvature(loss: int, y: np.ndarray, residual: np.ndarray) -> np.ndarray:
-    """Factors u, and for a multinomial loss v, each as classes by samples.
-
-    A sample's Hessian in η is diag(u²) − vvᵀ.
-    """
-    factors = np.ones((1 + (loss == Loss.MULTINOMIAL), len(residual), len(y)))
-    for k in range(len(residual)):
-        for i in range(len(y)):
-            if loss == Loss.LOGISTIC:
-                fitted = y[i] - residual[0, i]
-                factors[0, 0, i] = np.sqrt(max(fitted * (1 - fitted), 0.0))
-            elif loss == Loss.MULTINOMIAL:
-                factors[1, k, i] = max((y[i] == k) - residual[k, i], 0.0)
-                factors[0, k, i] = np.sqrt(factors[1, k, i])
-    return factors
+    """Each sample's Hessian in η, as classes by classes by samples."""
+    classes = len(residual)
+    result = np.ones((classes, classes, len(y)))
+    for k in range(0 if loss == Loss.SQUARED else classes):
+        for other in range(classes):
+            label, other_label = (1, 1) if loss == Loss.LOGISTIC else (k, other)
+            for i in range(len(y)):
+                fitted = (y[i] == label) - residual[k, i]
+                other_fitted = (y[i] == other_label) - residual[other, i]
+                result[k, other, i] = fitted * ((k == other) - other_fitted)
+    return result
 
 
-@kernel
+@inner_kernel
+def _exp(x: float) -> float:
+    """exp x, to a share of 1e-15 (1 + |x|). Unlike the C library's, it vectorises."""
+    x = min(max(x, -700.0), 700.0)
+    power = np.rint(x * (1 / np.log(2)))
+    left, series = x - power * np.log(2), 0.0
+    for coefficient in _SERIES:
+        series = series * left + coefficient
+    return series * np.int64(np.int64(np.int32(power)) + 1023 << 52).view(np.float64)
+
+
+@inner_kernel
 def _log_partition(eta: np.ndarray, i: int) -> float:
     largest, total = -np.inf, 0.0
     for k in range(len(eta)):

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 
 from genopath import mapped
-from genopath.jit import kernel
+from genopath.jit import inner_kernel
 from genopath.mapped import HUGE_PAGE
 from genopath.solvers.lasso.instructions import call, intrinsic
 
@@ -36,7 +36,7 @@ class Pages(NamedTuple):
         return cls(start, end, row_bytes, limit, np.zeros(size, bool), np.zeros(1, np.int64))
 
 
-@kernel
+@inner_kernel
 def visit(pages: Pages, rows: np.ndarray) -> None:
     """Note that `rows` are about to be read. If too many pages are held, first release them."""
     start, end, row_bytes, limit, held, tally = pages

@@ -15,13 +15,14 @@ import numpy as np
 from numba.typed import List
 
 from genopath.jit import kernel
+from genopath.solvers.arrays import copy, total
 from genopath.solvers.lasso import hessian, working_set
-from genopath.solvers.lasso.arrays import copy
 from genopath.solvers.lasso.columns import Task
 from genopath.solvers.lasso.gather import picks_of
-from genopath.solvers.lasso.losses import Loss
+from genopath.solvers.lasso.losses import Loss, mean_loss
 from genopath.solvers.lasso.refine import FitState
-from genopath.solvers.lasso.working_set import WorkingSet
+
+ROUGH_START = 0.06  # what a rough fit may leave of a gradient, in its standard errors
 
 
 class Subsets(NamedTuple):
@@ -92,37 +93,60 @@ def next_task(problems: Problems, f: int, last: Task) -> Task:
 
 @kernel
 def _output_of(problems: Problems, f: int) -> np.ndarray:
-    return problems.outputs[problems.output_of[f]][rows_of(problems, f)]
+    output, rows = problems.outputs[problems.output_of[f]], rows_of(problems, f)
+    y = np.empty(len(rows))
+    for i in range(len(rows)):
+        y[i] = output[np.uint64(rows[i])]
+    return y
 
 
 @kernel
-def start(problems: Problems, tolerance: float) -> List:
-    """Every fit on the intercept and the covariates alone."""
+def start(problems: Problems, rough: bool) -> List:
+    """Every fit on the intercept and the covariates alone.
+
+    A `rough` one is only good enough to screen with, and can depend on the fit before it.
+    """
     fits = List()
     if not len(problems.output_of):
         return fits
     task = task_of(problems, 0)
+    known, last = hessian.empty(task, np.empty((0, 0, 0))), np.empty((0, 0))
     for f in range(len(problems.output_of)):
+        follows = rough and f > 0 and task.subset == problems.subset_of[f]
         task = next_task(problems, f, task)
-        eta = np.zeros((problems.classes, len(task.y)))
-        model = working_set.unpenalised(task, problems.classes)
+        eta, samples = np.zeros((problems.classes, len(task.y))), len(task.y)
+        share = (total(task.y) + 0.5) / (samples + 1)
         if task.loss == Loss.SQUARED:
             copy((task.basis @ task.y) @ task.basis, eta[0])
-        elif task.loss == Loss.LOGISTIC:
-            share = (task.y.sum() + 0.5) / (len(task.y) + 1)
+        elif task.loss == Loss.MULTINOMIAL:
+            known = hessian.empty(task, known.curvature)
+        elif follows and mean_loss(task.loss, task.y, last) < _entropy(share):
+            eta = last.copy()  # Null copies of an output have about the same fit.
+        else:
             eta[0] = np.log(share / (1 - share))
             known = hessian.of_basis(task, share * (1 - share))
-            model = WorkingSet(model.blocks, model.starts, model.columns, model.beta, known)
-        residual = working_set.solve(model, task, 1.0, eta, tolerance)[1]
+        tolerance = working_set.TOLERANCE
+        if rough and task.loss != Loss.SQUARED:
+            variance = share * (1 - share) if task.loss == Loss.LOGISTIC else 0.01
+            tolerance = ROUGH_START * np.sqrt(variance / samples)
+        model = working_set.unpenalised(task, problems.classes, known)
+        model, residual = working_set.solve(model, task, 1.0, eta, tolerance)[:2]
+        known, last = model.hessian, eta
         fits.append(FitState(np.inf, np.empty(0, np.int64), np.empty(0), eta, residual, 0.0))
     return fits
+
+
+@kernel
+def _entropy(share: float) -> float:
+    """The logistic loss of the intercept alone."""
+    return -share * np.log(share) - (1 - share) * np.log(1 - share)
 
 
 def fit_covariates(loss: Loss, classes: int, y: np.ndarray, covariates: np.ndarray) -> FitState:
     """The unpenalised fit of `y` on an intercept and `covariates`."""
     subsets, first = Subsets.of([np.arange(len(y))], covariates), np.zeros(1, np.int64)
     problems = Problems(int(loss), classes, np.array([y], float), subsets, first, first)
-    return _first(start(problems, working_set.TOLERANCE))
+    return _first(start(problems, False))
 
 
 @kernel

@@ -8,13 +8,14 @@ steps on the others finish the job where columns are too alike for it.
 
 import numpy as np
 
-from genopath.jit import kernel
-from genopath.solvers.lasso.arrays import aligned_zeros, copy, dot
+from genopath.jit import inner_kernel, kernel
+from genopath.solvers.arrays import add_multiple, aligned_zeros, copy, dot, round_up
 from genopath.solvers.lasso.instructions import LANES
 from genopath.solvers.lasso.lanes import load, store
 
 MAX_SWEEPS = 20_000
 OVERSHOOT = 1.3  # any factor under 2 converges, and this one about halves the sweeps
+SETTLED = 0.5  # the share of the tolerance within which a coefficient is left alone
 NOISE = 1e-14  # a change in an objective that rounding can explain
 
 
@@ -29,10 +30,10 @@ def minimise(
 ) -> None:
     """Move `beta`, and `gradient` with it, until `violation` is within `tolerance`.
 
-    The rows of `hessian` are padded to a multiple of LANES.
+    `hessian` may have further rows and columns, and has a multiple of LANES of those.
     """
-    padded, result = aligned_zeros(1, hessian.shape[1])[0], gradient
-    gradient, vectors = padded[: len(beta)], len(padded) // LANES
+    padded, result = aligned_zeros(1, round_up(len(beta), LANES))[0], gradient
+    gradient, vectors, stride = padded[: len(beta)], len(padded) // LANES, hessian.shape[1] // LANES
     copy(result, gradient)
     steps = np.empty(len(penalties))
     for block in range(len(penalties)):
@@ -41,16 +42,19 @@ def minimise(
             for b in range(starts[block], starts[block + 1]):
                 total += hessian[a, b] ** 2
         steps[block] = OVERSHOOT / np.sqrt(total)
-    patience = 8 + len(beta) // 4  # sweeps that cost about one Newton step
-    proposal = np.empty_like(beta)
-    for sweep in range(1, MAX_SWEEPS):
-        unsettled = False
+    cost = len(beta) * (3 + len(beta) / 16)  # of a Newton step, in updates of the gradient
+    proposal, largest, spent, tries = np.empty_like(beta), np.inf, 0, 0
+    for _ in range(MAX_SWEEPS):
+        before, largest, crossed, updates = largest, 0.0, False, 1 + len(beta) // 32
         for block in range(len(penalties)):
             first, last = np.uint64(starts[block]), np.uint64(starts[block + 1])
             step, cut = steps[block], steps[block] * penalties[block]
             if last - first == 1:  # the same, without waiting for a root and a quotient
                 free = beta[first] - step * gradient[first]
                 proposal[first] = free - min(max(free, -cut), cut)
+                settled = abs(proposal[first] - beta[first]) < SETTLED * step * tolerance
+                if settled and proposal[first] * beta[first] > 0:
+                    continue
             else:
                 for a in range(first, last):
                     proposal[a] = beta[a] - step * gradient[a]
@@ -62,20 +66,24 @@ def minimise(
             for a in range(first, last):
                 change = proposal[a] - beta[a]
                 if change != 0:
-                    beta[a] = proposal[a]
-                    unsettled |= abs(change) > 2 * step * tolerance
+                    crossed, updates = crossed or beta[a] * proposal[a] <= 0, updates + 1
+                    beta[a], largest = proposal[a], max(largest, abs(change) / (2 * step))
                     for v in range(vectors):
-                        row = load(hessian, np.int64(a) * vectors + v)
+                        row = load(hessian, np.int64(a) * stride + v)
                         store(padded, v, load(padded, v) + row * change)
-        if not unsettled and violation(gradient, beta, starts, penalties) <= tolerance:
+        if largest <= tolerance and violation(gradient, beta, starts, penalties) <= tolerance:
             break
-        if sweep % patience == 0:
+        spent += updates
+        # A Newton step pays if, at this rate, as much work in sweeps would not finish.
+        pays = largest * min(largest / before, 1.0) ** (cost / updates) > tolerance and not crossed
+        if spent > cost * (0.1 + tries if pays else 4):
             while _newton_step(hessian, gradient, beta, starts, penalties):
                 pass
+            spent, tries = 0, tries + 1
     copy(gradient, result)
 
 
-@kernel
+@inner_kernel
 def length(vector: np.ndarray, first: int, last: int) -> float:
     total = 0.0
     for a in range(np.uint64(first), np.uint64(last)):
@@ -83,7 +91,7 @@ def length(vector: np.ndarray, first: int, last: int) -> float:
     return np.sqrt(total)
 
 
-@kernel
+@inner_kernel
 def penalty(beta: np.ndarray, starts: np.ndarray, penalties: np.ndarray) -> float:
     total = 0.0
     for block in range(len(penalties)):
@@ -91,7 +99,7 @@ def penalty(beta: np.ndarray, starts: np.ndarray, penalties: np.ndarray) -> floa
     return total
 
 
-@kernel
+@inner_kernel
 def violation(
     gradient: np.ndarray, beta: np.ndarray, starts: np.ndarray, penalties: np.ndarray
 ) -> float:
@@ -134,13 +142,15 @@ def _newton_step(
             step, emptied = -(length(beta, first, last) ** 2) / along, block
 
     before = penalty(beta, starts, penalties)
-    change, trial = np.zeros(hessian.shape[1]), np.empty_like(beta)
+    change, trial = np.empty_like(beta), np.empty_like(beta)
     for _ in range(20):
+        bend = np.zeros_like(beta)
         for a in range(len(beta)):
             vanishes = emptied >= 0 and starts[emptied] <= a < starts[emptied + 1]
             change[a] = -beta[a] if vanishes else step * direction[a]
             trial[a] = beta[a] + change[a]
-        bend = hessian @ change
+            if change[a] != 0:
+                add_multiple(bend, change[a], hessian[a])
         gain = dot(gradient, change) + dot(bend, change) / 2
         if gain + penalty(trial, starts, penalties) < before + NOISE:
             for a in range(len(beta)):
@@ -167,15 +177,15 @@ def _newton_direction(
             for a in range(starts[block], starts[block + 1]):
                 free[count], owner[count] = a, block
                 count += 1
-    system, descent = np.empty((count, count)), np.empty(count)
+    system, descent = aligned_zeros(count + 1, round_up(count + 1, LANES)), np.empty(count)
     for i in range(count):
         a, block = free[i], owner[i]
         pull = penalties[block] / sizes[block]
         descent[i] = -gradient[a] - pull * beta[a]
-        for j in range(i + 1):
-            system[i, j] = hessian[a, free[j]]
-            if owner[j] == block and starts[block + 1] - starts[block] > 1:
-                system[i, j] += pull * ((i == j) - beta[a] * beta[free[j]] / sizes[block] ** 2)
+        for j in range(np.uint64(i), np.uint64(count)):
+            system[i, j] = hessian[np.uint64(a), np.uint64(free[j])]
+        for b in range(a, starts[block + 1] if starts[block + 1] - starts[block] > 1 else a):
+            system[i, i + b - a] += pull * ((a == b) - beta[a] * beta[b] / sizes[block] ** 2)
     _cholesky_solve(system, descent)
     direction = np.zeros_like(beta)
     for i in range(count):
@@ -183,19 +193,29 @@ def _newton_direction(
     return direction
 
 
-@kernel
-def _cholesky_solve(lower: np.ndarray, vector: np.ndarray) -> None:
-    """Solve in place. Where LAPACK would refuse a singular matrix, this takes a tiny pivot."""
-    for i in range(len(vector)):
-        for j in range(i + 1):
-            total = lower[i, j]
-            for k in range(j):
-                total -= lower[i, k] * lower[j, k]
-            lower[i, j] = total / lower[j, j] if j < i else np.sqrt(max(total, 0.0) + 1e-12)
-        for j in range(i):
-            vector[i] -= lower[i, j] * vector[j]
-        vector[i] /= lower[i, i]
-    for i in range(len(vector) - 1, -1, -1):
-        vector[i] /= lower[i, i]
-        for j in range(i):
-            vector[j] -= lower[i, j] * vector[i]
+@inner_kernel
+def _cholesky_solve(upper: np.ndarray, vector: np.ndarray) -> None:
+    """Solve in place. Where LAPACK would refuse a singular matrix, this takes a tiny pivot.
+
+    `upper` has a spare row and column, and a multiple of LANES in each row.
+    """
+    size, stride = len(vector), upper.shape[1] // LANES
+    for i in range(0, size, 2):  # Two rows at a time halve the reading.
+        for v in range(i // LANES, stride):
+            one, two = load(upper, i * stride + v), load(upper, (i + 1) * stride + v)
+            for k in range(i):
+                row = load(upper, k * stride + v)
+                one, two = one - row * upper[k, i], two - row * upper[k, i + 1]
+            store(upper, i * stride + v, one)
+            store(upper, (i + 1) * stride + v, two)
+        for j in range(i, min(i + 2, size)):
+            if j > i:
+                add_multiple(upper[j, j:size], -upper[i, j], upper[i, j:])
+            pivot = np.sqrt(max(upper[j, j], 0.0) + 1e-12)
+            for v in range(j // LANES, stride):
+                store(upper, j * stride + v, load(upper, j * stride + v) * (1 / pivot))
+            upper[j, :j], upper[j, j] = 0, pivot
+            vector[j] /= pivot
+            add_multiple(vector[j + 1 :], -vector[j], upper[j, j + 1 :])
+    for i in range(size - 1, -1, -1):
+        vector[i] = (vector[i] - dot(vector[i + 1 :], upper[i, i + 1 :])) / upper[i, i]

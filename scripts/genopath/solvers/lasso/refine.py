@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genopath.jit import kernel
+from genopath.jit import inner_kernel, kernel
+from genopath.solvers.arrays import copy, dot
 from genopath.solvers.lasso import working_set
-from genopath.solvers.lasso.arrays import copy
 from genopath.solvers.lasso.columns import Task
 from genopath.solvers.lasso.features import ScaledFeatures
 from genopath.solvers.lasso.gradients import upper_bounds
+from genopath.solvers.lasso.hessian import Hessian
 from genopath.solvers.lasso.screen import Spheres
 from genopath.solvers.lasso.working_set import WorkingSet
 
@@ -17,6 +18,7 @@ from genopath.solvers.lasso.working_set import WorkingSet
 # unique at the optimum even where coefficients are not, so tied features are all selected,
 # whichever of them the solver met first.
 TIE = 1e-6
+MOST_ENTERING = 768  # Many that enter together leave again, and each has cost a row of the Hessian.
 ROUGH, CLOSE = 0.03, 1e-3  # tolerances while many blocks are entering, and while a few are
 
 
@@ -45,39 +47,50 @@ class Watchlist(NamedTuple):
 
 
 @kernel
-def watch(spheres: Spheres, lane: int, places: np.ndarray, fit: FitState) -> Watchlist:
+def watch(
+    spheres: Spheres, lane: int, places: np.ndarray, fit: FitState, longest: float
+) -> Watchlist:
     """The shortlists of a fit's lanes, from `lane` on. `places` are its rows in the screen."""
-    shortlist, classes = spheres.shortlist, len(fit.eta)
+    (_, centres, shortlist, norms_of), classes = spheres, len(fit.eta)
     size = shortlist.sizes[lane : lane + classes].sum()
     blocks, norms, initial = np.empty(size, np.int64), np.empty(size), np.empty(size)
     centre, radius, first = np.empty_like(fit.eta), np.inf, 0
     for k in range(classes):
-        count, unit = shortlist.sizes[lane + k], 1 / spheres.factors[lane + k]
+        count, unit = shortlist.sizes[lane + k], 1 / centres.factors[lane + k]
+        margin = centres.margins[lane + k]
         groups, rooms = shortlist.groups[lane + k, :count], shortlist.headroom[lane + k]
         for slot, group in enumerate(groups):
-            blocks[first + slot] = group * classes + k
-            norms[first + slot] = spheres.norms[group]
-            initial[first + slot] = rooms[slot] * unit
+            place = np.uint64(first + slot)
+            blocks[place], norms[place] = group * classes + k, norms_of[np.uint64(group)]
+            initial[place] = (rooms[slot] - margin) * unit
         for block in fit.blocks:
             slot = np.searchsorted(groups, block // classes)
             if slot < count and blocks[first + slot] == block:
                 initial[first + slot] = np.inf
         for i, place in enumerate(places):
-            centre[k, i] = spheres.centres[lane + k, place] * unit
-        if count < len(spheres.norms):
-            radius = min(radius, shortlist.radius[lane + k] * unit)
+            centre[k, i] = centres.values[lane + k, np.uint64(place)] * unit
+        if count < len(norms_of):
+            radius = min(radius, (shortlist.radius[lane + k] - margin) * unit)
         first += count
     headroom, seen = initial.copy(), np.zeros(size)
-    return Watchlist(blocks, norms, initial, headroom, seen, centre, radius, spheres.longest)
+    return Watchlist(blocks, norms, initial, headroom, seen, centre, radius, longest)
 
 
 @kernel
 def refine(
-    design: ScaledFeatures, task: Task, fit: FitState, alpha: float, watched: Watchlist
+    design: ScaledFeatures,
+    task: Task,
+    fit: FitState,
+    alpha: float,
+    watched: Watchlist,
+    known: Hessian,
 ) -> tuple:
-    """The improved fit, and whether the watchlist's sphere proves it optimal for all features."""
+    """The improved fit, and whether the watchlist's sphere proves it optimal for all features.
+
+    `known` is for `working_set.unpenalised`.
+    """
     classes, eta, residual = len(fit.eta), fit.eta.copy(), fit.residual
-    model, pressure = working_set.unpenalised(task, classes), np.empty(0)
+    model, pressure = working_set.unpenalised(task, classes, known), np.empty(0)
     # Unrelated columns are nearly orthogonal to a move, so few lose more than this share of it.
     likely = min(1.0, 2.5 / np.sqrt(len(task.y)))
     travelled, started, proven = _distance(residual, watched.centre, 1.0), False, False
@@ -115,7 +128,7 @@ def refine(
     return fit, proven
 
 
-@kernel
+@inner_kernel
 def _headroom_used(residual: np.ndarray, watched: Watchlist, bound: float) -> float:
     """The most headroom that any block can have lost between the centre and `residual`.
 
@@ -124,13 +137,15 @@ def _headroom_used(residual: np.ndarray, watched: Watchlist, bound: float) -> fl
     d < ch + (1 − c) × bound/norm. This is the h that makes the two equal.
     """
     centre = watched.centre
-    along = residual.ravel() @ centre.ravel() / (centre.ravel() @ centre.ravel() + 1e-300)
-    c = min(max(along, 0.5), 1.0)
+    along, square = 0.0, 1e-300
+    for k in range(len(centre)):
+        along, square = along + dot(residual[k], centre[k]), square + dot(centre[k], centre[k])
+    c = min(max(along / square, 0.5), 1.0)
     shortened = (_distance(residual, centre, c) - (1 - c) * bound / watched.longest) / c
     return min(shortened, _distance(residual, centre, 1.0))
 
 
-@kernel
+@inner_kernel
 def _distance(left: np.ndarray, right: np.ndarray, factor: float) -> float:
     """The largest distance between a row of `left` and that of `factor` × `right`."""
     largest = 0.0
@@ -179,7 +194,7 @@ def _most_violating(watched: Watchlist, least: int, samples: int) -> np.ndarray:
     for value in headroom:
         violating[count] = value
         count += value <= 0
-    limit = max(least, min(count // 6, samples // 4))
+    limit = min(max(least, min(count // 6, samples // 4)), MOST_ENTERING)
     cut = np.partition(violating[:count], limit)[limit] if count > limit else np.float32(0)
     taken, count = np.empty(count, np.int64), 0
     for slot in range(len(blocks)):

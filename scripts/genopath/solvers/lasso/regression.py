@@ -45,12 +45,14 @@ class Regression:
         """For fits whose samples are all among the ascending `rows`."""
         return Screen(self.design, rows)
 
-    def batch(self, screen: Screen, outputs: np.ndarray, subsets: Subsets) -> Batch:
+    def batch(
+        self, screen: Screen, outputs: np.ndarray, subsets: Subsets, rough: bool = False
+    ) -> Batch:
         """A fit per subset and output, the outputs varying fastest."""
         subset_of, output_of = np.divmod(np.arange(len(subsets.sizes) * len(outputs)), len(outputs))
         outputs = np.array(outputs, float, order="C")
         problems = Problems(int(self.loss), self.classes, outputs, subsets, output_of, subset_of)
-        return Batch(self.design, screen, problems)
+        return Batch(self.design, screen, problems, rough)
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """`map` on this regression's threads."""
@@ -69,7 +71,7 @@ class Regression:
             screen = self.screen(np.unique(np.concatenate(rows)))
             chosen, solved = Subsets.of(rows, self.covariates), []
             for some in np.array_split(np.arange(len(outputs)), -(-len(outputs) // size)):
-                batch = self.batch(screen, outputs[some], chosen)
+                batch = self.batch(screen, outputs[some], chosen, rough=True)
                 batch.solve(np.tile(alphas[some], len(part)))
                 solved.append((np.tile(some, len(part)), part.repeat(len(some)), batch.solution()))
             return solved

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genopath.jit import kernel
+from genopath.jit import inner_kernel, kernel
+from genopath.solvers.arrays import round_up
 from genopath.solvers.lasso.instructions import LANES
 from genopath.solvers.lasso.lanes import at_least, load, trailing_zeros
 
@@ -28,27 +29,38 @@ class Shortlist(NamedTuple):
     @classmethod
     def empty(cls, bounds: np.ndarray, radii: np.ndarray, capacity: int) -> "Shortlist":
         """Lanes that fill up the last deck list nothing."""
-        lanes = -(-len(bounds) // LANES) * LANES
+        lanes = round_up(len(bounds), LANES)
         bound, radius = np.zeros((2, lanes), np.float32)
         bound[len(bounds) :] = np.inf
         # A margin for the rounding in the single-precision sums over a group.
         bound[: len(bounds)], radius[: len(bounds)] = bounds * (1 - 1e-4), radii
-        groups, headroom = (np.empty((lanes, capacity), kind) for kind in (np.int32, np.float32))
-        return cls(bound, radius, np.zeros(lanes, np.int64), groups, headroom)
+        return cls(bound, radius, np.zeros(lanes, np.int64), *_room(lanes, capacity))
 
 
 @kernel
+def _room(lanes: int, capacity: int) -> tuple[np.ndarray, np.ndarray]:
+    """Most of it stays unused. NumPy would ask for huge pages, and so have it all cleared."""
+    return np.empty((lanes, capacity), np.int32), np.empty((lanes, capacity), np.float32)
+
+
+@inner_kernel
 def collect(
-    gradients: np.ndarray, first: int, norms: np.ndarray, shortlist: Shortlist, deck: int
+    gradients: np.ndarray,
+    first: int,
+    norms: np.ndarray,
+    shortlist: Shortlist,
+    deck: int,
+    hits: np.ndarray,
 ) -> None:
     """List those of the groups from `first` on that are within a radius, for one deck.
 
     `gradients` bounds ‖X_gᵀr‖/√|g| from above, as groups by LANES, and `norms` has each group's.
+    `hits` is room for two uint32 a group, and two more.
     Neither loop branches on a gradient, which no processor could predict.
     """
     bounds, radii, sizes, groups, headroom = shortlist
     bound, radius = load(bounds, deck), load(radii, deck)
-    found, hits = np.uint64(0), np.empty((len(norms) + 1, 2), np.uint32)
+    found = np.uint64(0)
     for g in range(len(norms)):
         lanes = at_least(load(gradients, g) + radius * norms[g], bound)
         hits[found, 0], hits[found, 1] = lanes, g

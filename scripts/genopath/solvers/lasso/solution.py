@@ -6,8 +6,8 @@ import numpy as np
 from numba.typed import List
 
 from genopath.jit import kernel
+from genopath.solvers.arrays import add_multiple, copy
 from genopath.solvers.lasso import losses
-from genopath.solvers.lasso.arrays import add_multiple, copy
 from genopath.solvers.lasso.features import ScaledFeatures, members_of
 from genopath.solvers.lasso.pages import visit
 from genopath.solvers.lasso.problems import Problems, rows_of

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genopath.jit import kernel
+from genopath.jit import inner_kernel, kernel
+from genopath.solvers.arrays import add_multiple, copy, extended, total
 from genopath.solvers.lasso import columns, hessian, losses, quadratic
-from genopath.solvers.lasso.arrays import add_multiple, copy, extended
 from genopath.solvers.lasso.columns import Columns, Task
 from genopath.solvers.lasso.features import ScaledFeatures, members_of
 from genopath.solvers.lasso.hessian import Hessian
@@ -30,16 +30,20 @@ class WorkingSet(NamedTuple):
     starts: np.ndarray
     columns: Columns
     beta: np.ndarray
+    gradient: np.ndarray  # of the columns that there were at the last `solve`
     hessian: Hessian
 
 
 @kernel
-def unpenalised(task: Task, classes: int) -> WorkingSet:
-    """Under squared loss the covariates are projected out, so they need no columns."""
+def unpenalised(task: Task, classes: int, known: Hessian) -> WorkingSet:
+    """Under squared loss the covariates are projected out, so they need no columns.
+
+    `known` may be the Hessian of these columns in a similar fit. It serves while steps progress.
+    """
     terms = 0 if task.loss == Loss.SQUARED else len(task.basis)
     size, own = terms * classes, columns.unpenalised(terms, classes, len(task.y))
-    unknown = hessian.empty(task, np.empty((0, 0, 0)))
-    return WorkingSet(np.full(size, -1), np.arange(size + 1), own, np.zeros(size), unknown)
+    blocks, starts = np.full(size, -1), np.arange(size + 1)
+    return WorkingSet(blocks, starts, own, np.zeros(size), np.empty(0), known)
 
 
 @kernel
@@ -55,7 +59,7 @@ def extend(
         own.classes[starts[b] : starts[b + 1]] = block % classes
     beta = np.zeros(starts[-1])
     copy(model.beta, beta)
-    return WorkingSet(every, starts, own, beta, model.hessian)
+    return WorkingSet(every, starts, own, beta, model.gradient, model.hessian)
 
 
 @kernel
@@ -65,20 +69,24 @@ def solve(model: WorkingSet, task: Task, alpha: float, eta: np.ndarray, toleranc
     Returns the model, the centred residuals, each block's ‖gradient‖/(alpha √size), and the
     violation of the optimality conditions as a share of alpha.
     """
-    blocks, starts, own, beta, known = model
+    blocks, starts, own, beta, gradient, known = model
     penalties = np.empty(len(blocks))
     for b, block in enumerate(blocks):
         penalties[b] = alpha * np.sqrt(starts[b + 1] - starts[b]) * (block >= 0)
     is_quadratic, goal, previous = task.loss == Loss.SQUARED, tolerance * alpha, np.inf
     residual = losses.residuals(task.loss, task.y, eta)
-    gradient = columns.gradient(own, task.basis, residual)
+    # `minimise` keeps a quadratic's gradient up to date. A certificate needs the data's.
+    measures = not is_quadratic or tolerance <= TOLERANCE
+    gradient = columns.gradient(own, task.basis, residual, gradient)
+    if is_quadratic and measures and quadratic.violation(gradient, beta, starts, penalties) <= goal:
+        gradient = columns.gradient(own, task.basis, residual, gradient[:0])
     for _ in range(MAX_STEPS):
         violation = quadratic.violation(gradient, beta, starts, penalties)
         if violation <= goal:
             break
-        if not len(known.matrix) or not is_quadratic and violation > PROGRESS * previous:
+        if not known.size or not is_quadratic and violation > PROGRESS * previous:
             known = hessian.empty(task, losses.curvature(task.loss, task.y, residual))
-        if len(known.matrix) < len(beta):
+        if known.size < len(beta):
             known = hessian.extend(known, own, task)
         accuracy = goal / 2 if is_quadratic else max(goal / 2, violation * 0.003)
         target, previous = beta.copy(), violation
@@ -90,19 +98,19 @@ def solve(model: WorkingSet, task: Task, alpha: float, eta: np.ndarray, toleranc
         add_multiple(eta.ravel(), step, change.ravel())
         copy(target, beta)
         residual = losses.residuals(task.loss, task.y, eta)
-        # `minimise` has kept a quadratic's gradient up to date. A certificate needs the data's.
-        if not is_quadratic or tolerance <= TOLERANCE:
-            gradient = columns.gradient(own, task.basis, residual)
+        if measures:
+            gradient = columns.gradient(own, task.basis, residual, gradient[:0])
 
     pressure = np.zeros(len(penalties))
     for b in range(len(penalties)):
         if penalties[b] > 0:
             pressure[b] = quadratic.length(gradient, starts[b], starts[b + 1]) / penalties[b]
     for row in residual:
-        mean = row.sum() / len(row)
+        mean = total(row) / len(row)
         for i in range(len(row)):
             row[i] -= mean
-    return WorkingSet(blocks, starts, own, beta, known), residual, pressure, violation / alpha
+    model = WorkingSet(blocks, starts, own, beta, gradient, known)
+    return model, residual, pressure, violation / alpha
 
 
 @kernel
@@ -118,10 +126,8 @@ def _step_length(
 
     Returns the share of the step that is left, and moves `target` there.
     """
-    largest, step, before = 0.0, 1.0, np.nan
-    for value in change.ravel():
-        largest = max(largest, abs(value))
-    while SHORT < step * largest < np.inf:
+    step, before = 1.0, np.nan
+    while _is_long(change.ravel(), step):
         if step == 1:
             before = losses.mean_loss(task.loss, task.y, eta)
             before += quadratic.penalty(model.beta, model.starts, penalties)
@@ -135,3 +141,12 @@ def _step_length(
         for a in range(len(target)):
             target[a] = (target[a] + model.beta[a]) / 2
     return step
+
+
+@inner_kernel
+def _is_long(change: np.ndarray, step: float) -> bool:
+    """Whether `step` × `change` moves any η further than SHORT, though not infinitely far."""
+    count = 0
+    for i in range(len(change)):
+        count += (abs(change[i]) * step > SHORT) & (abs(change[i]) < np.inf)
+    return count > 0

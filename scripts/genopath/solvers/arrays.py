@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from genopath.jit import kernel
+from genopath.jit import inner_kernel, kernel
 
 CACHE_LINE = 64  # bytes
 
 
-@kernel
+@inner_kernel
 def copy(source: np.ndarray, target: np.ndarray) -> None:
     """Copy a vector to the start of another."""
     for i in range(len(source)):
@@ -38,22 +38,30 @@ def aligned_zeros(rows: int, width: int) -> np.ndarray:
     return space.view(np.float64).reshape(rows, width)
 
 
-@kernel
+@inner_kernel
 def round_up(size: int, multiple: int) -> int:
     return -(-size // multiple) * multiple
 
 
-@kernel
+@inner_kernel
 def add_multiple(target: np.ndarray, factor: float, source: np.ndarray) -> None:
     """Add `factor` times the start of `source` to `target`."""
     for i in range(len(target)):
         target[i] += factor * source[i]
 
 
-@kernel
+@inner_kernel
+def total(vector: np.ndarray) -> float:
+    result = 0.0
+    for i in range(len(vector)):
+        result += vector[i]
+    return result
+
+
+@inner_kernel
 def dot(vector: np.ndarray, other: np.ndarray) -> float:
     """The product of `vector` with the start of `other`, in double precision."""
-    total = 0.0
+    result = 0.0
     for i in range(len(vector)):
-        total += vector[i] * other[i]
-    return total
+        result += vector[i] * other[i]
+    return result
