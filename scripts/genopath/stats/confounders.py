@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from genopath import mapped
 from genopath.data.sex import male_probability
 from genopath.data.store import Store
 from genopath.stats.common_snps import SKIPPED
 from genopath.stats.null_model import NullModel
 from genopath.stats.relatedness import find_structure
-from genopath.stats.transform import BLOCK, unit_variance
+from genopath.stats.transform import unit_variance
 
 RELIABLE = 0.95  # An inferred covariate with more signal than this share needs no proxy.
 PROXY_GENES = 3, 500  # the fewest and the most in a proxy
@@ -116,7 +117,7 @@ def _prediction(
 ) -> np.ndarray:
     """One row over all samples, or none: principal component regression on the associated genes."""
     target = model.standardised(covariate[rows])
-    blocks = (genes[start : start + BLOCK, rows] for start in range(0, len(genes), BLOCK))
+    blocks = (block for _, block in mapped.blocks(genes, None, rows))
     z = np.concatenate([model.standardised(block) @ target for block in blocks]) / len(rows) ** 0.5
     chosen = np.argsort(-abs(z), kind="stable")[: PROXY_GENES[1]]
     cut = -ndtri(min(1e-3, 1 / len(genes)) / 2)

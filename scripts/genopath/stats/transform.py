@@ -6,8 +6,6 @@ from genopath import mapped
 from genopath.stats.null_model import NullModel
 from genopath.stats.variances import normal_scores
 
-BLOCK = 1024
-
 
 def scaled(values: np.ndarray, covariates: np.ndarray | None = None) -> np.ndarray:
     """Rows of `values` with unit variance as float32. A sample has all of them or none.
