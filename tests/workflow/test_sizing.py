@@ -114,7 +114,7 @@ def test_every_gene_of_the_papers_cohort_takes_jobs_of_minutes_within_4_gib():
 
 
 def test_the_smallest_fit_asks_for_enough_to_compile_and_not_three_times_its_usual_peak():
-    usual_mb, compiling_mb, compiling_minutes = 290, 670, 1.5
+    usual_mb, compiling_mb, compiling_minutes = 290, 760, 1.5
     steps = steps_of(configs.resolve(FILES, {}, ""), cohort(100, 100, 10))
     fit = next(step.cost for step in steps if step.rule == "fit")
     assert 1.2 * (SNAKEMAKE_MB + compiling_mb) <= fit.mem_mb() <= 3 * (SNAKEMAKE_MB + usual_mb)

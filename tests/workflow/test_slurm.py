@@ -14,6 +14,7 @@ import pytest
 from genopath import config as configs
 from genopath.formats.results import read_table
 from genopath.workflow import ownership
+from genopath.workflow.costs import SNAKEMAKE_MB
 from genopath.workflow.plan import EXAMPLE_SIZES, Plan
 from genopath.workflow.sizes import measure
 from tests.workflow.harness import (
@@ -81,14 +82,17 @@ def test_every_result_has_a_name_that_the_run_claimed(example):
     assert written == set(claimed)
 
 
-def test_no_job_of_the_example_used_more_memory_than_it_would_ask_for(example):
+def test_each_job_of_the_example_asks_for_more_memory_than_it_uses_and_under_three_times_that(
+    example,
+):
     steps = Plan.of(configs.load(example[0] / "config/config.yaml")).steps
     for name, step in steps.items():
         logs = example[0].glob("results/example/logs/**/*.log")
         texts = [log.read_text() for log in logs if re.search(rf"/logs/{name}[/.]", str(log))]
         assert len(texts) == step.jobs
         for text in texts:
-            assert int(re.findall(r"with (\d+) MB", text)[-1]) + 300 < step.cost.mem_mb(), name
+            peak = int(re.findall(r"with (\d+) MB", text)[-1]) + SNAKEMAKE_MB
+            assert peak < step.cost.mem_mb() <= 3 * peak, name
 
 
 def test_check_counts_the_jobs_that_the_example_ran(example):

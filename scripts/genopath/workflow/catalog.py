@@ -67,7 +67,7 @@ def _network(config: Config, costs: Formulas) -> Iterator[Step]:
     candidates = candidate_layers(layer_stages(config)) if FitSettings.of(config).calibrated else {}
     causes: dict[str, str] = {}  # each judged assay's step
     gwas = [
-        Step(f"gwas/{entry['name']}", ["adjust"], {"entry": entry}, costs.gwas())
+        Step(f"gwas/{entry['name']}", ["adjust"], {"entry": entry}, costs.gwas(entry["name"]))
         for entry in sorted(config["gwas"] or [], key=itemgetter("name"))
     ]
     yield from gwas
@@ -129,21 +129,21 @@ def _link(
 ) -> list[Step]:
     """Tuning is a job of its own only where several fit jobs share it."""
     tuning, fitting = split.tune_seconds / split.shards, split.fit_seconds / split.shards
-    outputs, fits = split.outputs / split.shards, split.fits / split.shards
+    fits = split.fits / split.shards
     cutoff = "fdr" if config["network"]["preset"] == "default" else "threshold"
     unused = _AFTER_FITS - {cutoff} if scores else _AFTER_FITS
     options: dict[str, Any] = {"link": link.name, "shards": split.shards}
     options |= _network_settings(config, unused, "seed")
     steps, after = [], ["adjust", "kept_fits", *scores]
     if split.parts > 1:
-        cost = costs.fit(link, tuning, outputs, 0)
+        cost = costs.fit(link, tuning, 0)
         steps = [Step(f"tune/{link.name}", after, options, cost, split.shards)]
         after, tuning = [steps[0].name], 0
     fit = Step(
         f"fit/{link.name}",
         after,
         options | {"parts": split.parts},
-        costs.fit(link, tuning + fitting / split.parts, outputs, fits / split.parts),
+        costs.fit(link, tuning + fitting / split.parts, fits / split.parts),
         split.shards * split.parts,
     )
     options = {"link": link.name} | _network_settings(config, _AFTER_FITS - {"locus_r2"}, "seed")

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 MOST_THREADS = 4
 SNAKEMAKE_MB = 370  # Under Slurm, two Snakemake processes and `srun` live within each job.
 
-_START_SECONDS = 1  # Python and its libraries
-_MEMORY_MARGIN, _TIME_MARGIN = 1.5, 4
+_START_SECONDS = 0.9  # Python and its libraries
+_USUAL_MARGIN, _WORST_MARGIN = 1.6, 1.3  # on memory
+_TIME_MARGIN = 4
 _FEWEST_MINUTES = 10  # It covers compiling, and a slow start on a shared file system.
 
 
@@ -17,7 +18,8 @@ class Cost:
 
     seconds: float  # of one core, after starting
     peak_mb: float
-    compiling_mb: float = 0  # more, if it is the first on its kind of node to call its kernels
+    # More that it may need: to compile on a new kind of node, or for a dense kinship matrix.
+    at_worst_mb: float = 0
 
     @property
     def core_seconds(self) -> float:
@@ -38,7 +40,8 @@ class Cost:
 
     def mem_mb(self, attempt: int = 1) -> int:
         """The request, which doubles on each retry."""
-        megabytes = _MEMORY_MARGIN * (SNAKEMAKE_MB + self.peak_mb + self.compiling_mb)
+        usual = SNAKEMAKE_MB + self.peak_mb
+        megabytes = max(_USUAL_MARGIN * usual, _WORST_MARGIN * (usual + self.at_worst_mb))
         return 50 * math.ceil(megabytes / 50) * 2 ** (attempt - 1)
 
     def runtime(self, attempt: int = 1) -> int:

@@ -28,7 +28,6 @@ class Fanout:
     """A link's targets are dealt among shards, and each shard's subsamples among parts."""
 
     targets: int
-    outputs: int  # the targets and their null copies
     fits: int
     tune_seconds: float  # of one core, in all
     fit_seconds: float
@@ -65,7 +64,7 @@ def _split(config: Config, sizes: Sizes, link: Link) -> Fanout:
     if isinstance(parts, str):
         wanted = subsamples if parts == "each" else math.ceil(fits * each_fit / shards / job)
         parts = min(wanted, subsamples)
-    return Fanout(targets, targets + nulls, fits, tuning, fits * each_fit, shards, parts)
+    return Fanout(targets, fits, tuning, fits * each_fit, shards, parts)
 
 
 def _outputs(config: Config, sizes: Sizes, link: Link) -> tuple[int, int, int]:

@@ -58,8 +58,8 @@ def set_up_process(step: str) -> None:
 
 
 def kernels_keep_to_avx2(step: str) -> bool:
-    """The network's kernels may use all that a node has, since their fits are exact."""
-    return step.startswith("roi_")
+    """Lasso fits and the search for relatives may use all that a node has, being exact."""
+    return step.startswith("roi_") and step != "roi_split"
 
 
 def join_run(work: Path, run_id: str) -> SoftFileLease:

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress, product
 from pathlib import Path
 
@@ -24,6 +24,7 @@ class Sizes:
     phenotypes: int
     null_sets: int  # The phenotypes need so many sets of null copies.
     rois: int
+    gwas: dict[str, int] = field(default_factory=dict)  # each file's number of rows
 
     @property
     def genotypes(self) -> int:
@@ -68,7 +69,8 @@ def measure(config: Config) -> Sizes:
     chosen = config["phenotype_columns"] or []
     phenotypes = len(chosen) or phenotypes
     null_sets = _null_sets(traits, chosen) or phenotypes
-    return Sizes(samples, snps, layers, assayed, phenotypes, null_sets, rois)
+    gwas = {entry["name"]: shape(Path(entry["file"]))[0] for entry in config["gwas"] or []}
+    return Sizes(samples, snps, layers, assayed, phenotypes, null_sets, rois, gwas)
 
 
 def _layer_shape(path: Path, samples: int, ids: set[str]) -> tuple[int, int]:
