@@ -10,6 +10,7 @@ over all replicates is the same as ours.
 
 from dataclasses import dataclass
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,7 @@ class RoiScenario:
     single: int = LOCI // 2  # loci with SINGLE_EFFECT on one region
     spread_effect: float = 0.06
     confounded: bool = False  # two ancestries, sibships of four, and missing values
+    as_large: bool = False  # analysed as a large cohort is, with normal null copies
 
 
 ROI_SCENARIOS = {
@@ -48,6 +50,7 @@ ROI_SCENARIOS = {
     "single": RoiScenario(0, LOCI),
     "confounded": RoiScenario(confounded=True),
     "confounded_null": RoiScenario(0, 0, confounded=True),
+    "confounded_null_as_large": RoiScenario(0, 0, confounded=True, as_large=True),
 }
 
 
@@ -146,7 +149,9 @@ def measure(name: str, seed: int) -> list[Record]:
     data, effects = simulate(ROI_SCENARIOS[name], generator(seed, "roi_loci", name))
     ancestry, relatives = find_structure(data.genotypes, data.chromosomes, data.measured)
     split = split_samples(data, 5, 3, seed, ancestry.project(data.genotypes).T, relatives)
-    loci, causal = find_loci(data, split, seed), np.flatnonzero(effects.any(axis=1))
+    with patch.object(RoiData, "is_large", ROI_SCENARIOS[name].as_large):
+        loci, causal = find_loci(data, split, seed), np.flatnonzero(effects.any(axis=1))
+        pairs = association_table(data, split, loci, FDR)
     found = {METHODS[0]: (loci.snps, loci.q_values)}
     for method, p in zip(METHODS[1:], scans(data, split), strict=True):
         top = np.argsort(p)[:600]
@@ -162,7 +167,6 @@ def measure(name: str, seed: int) -> list[Record]:
     for method, (snps, ranks) in found.items():
         for snp, rank in zip(snps, ranks, strict=True):
             records.append(key | {"method": method, "rank": float(rank), "tags": tagged(snp)})
-    pairs = association_table(data, split, loci, FDR)
     for snp, roi, q in pairs[["snp", "roi", "q_value"]].itertuples(index=False):
         planted = tagged(snp)
         tags = planted if planted >= 0 and effects[planted, int(roi)] else -1

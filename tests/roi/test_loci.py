@@ -80,6 +80,7 @@ def test_the_scans_blocks_change_no_result(monkeypatch):
     study = make_study(*cohort(0, n=60, snps=150, rois=2))
     split = split_samples(study, 2, 2, 1)
     monkeypatch.setattr(loci, "CANDIDATES", 10)
+    monkeypatch.setattr(loci, "MORE", 1)
     whole = find_loci(study, split, 1)
     monkeypatch.setattr(loci, "BLOCK", 7)
     np.testing.assert_equal(vars(find_loci(study, split, 1)), vars(whole))

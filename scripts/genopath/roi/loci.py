@@ -5,7 +5,7 @@ candidates, the multi-task lasso on half-samples, and votes per locus. The scan'
 χ² = Σ_tasks (xᵀy)² / ‖x‖², for a SNP x adjusted for the covariates.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
@@ -27,6 +27,8 @@ from genopath.stats.stability.subsamples import balanced_halves
 
 SUBSAMPLES = 100
 NULL_COPIES = 100
+FEW_SAMPLES = 150  # up to which fits are so cheap that there are MORE times as many of both
+MORE = 3
 LOCUS_R2 = 0.5
 MAX_LEADS = 200  # in one fit; more are fitted a chromosome at a time
 CANDIDATES = 100  # SNPs that pass the scan in a null copy: jointly, and again for single ROIs
@@ -34,7 +36,7 @@ CANDIDATES = 100  # SNPs that pass the scan in a null copy: jointly, and again f
 HIT = np.dtype([("copy", int), ("response", int), ("snp", int), ("chi2", float)])
 # A response's lead SNP. `strength` is its χ² over that of a null copy's best SNP.
 LEAD = np.dtype(
-    [("copy", int), ("snp", int), ("response", int), ("strength", float), ("in", bool, SUBSAMPLES)]
+    [("copy", int), ("snp", int), ("response", int), ("strength", float), ("votes", int)]
 )
 
 
@@ -50,44 +52,49 @@ class RoiLoci:
 
 def find_loci(data: RoiData, split: Split, seed: int) -> RoiLoci:
     """Score the loci of the ROIs, and estimate their false discovery rates from null copies."""
-    groups = responses(data, split, NULL_COPIES, seed)
-    names = [response.name for group in groups for response in group]
-    parts: list[np.ndarray] = []
+    factor = MORE if len(data.measured) <= FEW_SAMPLES else 1
+    nulls, subsamples = factor * NULL_COPIES, factor * SUBSAMPLES
+    groups, parts = responses(data, split, nulls, seed), list[np.ndarray]()
+
+    @lru_cache(2)
+    def halves(samples: int) -> np.ndarray:
+        return np.array(balanced_halves(np.arange(samples), seed, range(subsamples)))
+
     for group in groups:
         null_hits, level = _scan_nulls(data, [response.nulls for response in group])
         hits = _scan_observed(data, split, [response.observed for response in group], level)
-        best = np.zeros(NULL_COPIES)
+        best = np.zeros(nulls)
         np.maximum.at(best, null_hits["copy"], null_hits["chi2"])
         chance = float(np.median(best))
         for number, response in enumerate(group):
             own, null = (
-                _select(data, copies, found[found["response"] == number], chance, seed)
-                for copies, found in ((response.observed, hits), (response.nulls, null_hits))
+                _select(data, each, found[found["response"] == number], chance, halves)
+                for each, found in ((response.observed, hits), (response.nulls, null_hits))
             )
             null["copy"] += 1
             parts.append(np.concatenate([own, null]))
             parts[-1]["response"] = len(parts) - 1
     leads = np.concatenate(parts)
-    loci = [_merged(data, leads[leads["copy"] == copy]) for copy in range(1 + NULL_COPIES)]
-    observed, counted = loci[0]
+    loci = [_merged(data, leads[leads["copy"] == copy]) for copy in range(1 + nulls)]
     strata = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-    q = stratified_q_values(
-        [(strata[each["response"]], votes) for each, votes in loci], len(groups)
-    )
+    votes = [(strata[each["response"]], each["votes"]) for each in loci]
+    q = stratified_q_values(votes, len(groups), subsamples)
     order = np.argsort(q, kind="stable")
-    order = order[counted[order] >= MIN_SCORE * SUBSAMPLES]
-    best_responses = np.array(names)[observed["response"][order]]
-    return RoiLoci(observed["snp"][order], counted[order] / SUBSAMPLES, q[order], best_responses)
+    order = order[loci[0]["votes"][order] >= MIN_SCORE * subsamples]
+    kept, names = loci[0][order], np.array([each.name for group in groups for each in group])
+    return RoiLoci(kept["snp"], kept["votes"] / subsamples, q[order], names[kept["response"]])
 
 
-def stratified_q_values(copies: list[tuple[np.ndarray, np.ndarray]], strata: int) -> np.ndarray:
+def stratified_q_values(
+    copies: list[tuple[np.ndarray, np.ndarray]], strata: int, subsamples: int = SUBSAMPLES
+) -> np.ndarray:
     """q-values for the first copy's loci. Each copy gives its loci's strata and votes.
 
     Joint loci and those of single ROIs each have their own FDR estimate, so the kind that has the
     signal gets the looser cut. A stratum without signal then adds as many false loci as one true
     locus would allow it, so the rate among R loci is multiplied by (R + strata − 1) / R.
     """
-    counts = np.zeros((len(copies), strata, SUBSAMPLES + 1), int)
+    counts = np.zeros((len(copies), strata, subsamples + 1), int)
     for own, loci in zip(counts, copies, strict=True):
         np.add.at(own, loci, 1)
     pairs = zip(counts[0], counts[1:].sum(axis=0), strict=True)
@@ -99,7 +106,7 @@ def stratified_q_values(copies: list[tuple[np.ndarray, np.ndarray]], strata: int
 
 def _scan_nulls(data: RoiData, group: list[Copies]) -> tuple[np.ndarray, float]:
     """The HITs above the χ² that CANDIDATES pass in an average copy, and that level."""
-    hits, level, wanted = np.empty(0, HIT), 0.0, CANDIDATES * NULL_COPIES
+    hits, level, wanted = np.empty(0, HIT), 0.0, CANDIDATES * len(group[0].values)
     for snps, chi2 in _scan(data, group):
         passing = np.concatenate([hits["chi2"], chi2[chi2 > level]])
         if len(passing) > wanted:
@@ -156,16 +163,20 @@ def _scan(data: RoiData, group: list[Copies]) -> Iterator[tuple[np.ndarray, np.n
 
 
 def _select(
-    data: RoiData, copies: Copies, hits: np.ndarray, chance: float, seed: int
+    data: RoiData,
+    copies: Copies,
+    hits: np.ndarray,
+    chance: float,
+    halves_of: Callable[[int], np.ndarray],
 ) -> np.ndarray:
-    """Each copy's LEADs, with the half-samples on which the multi-task lasso selects them.
+    """Each copy's LEADs, with a vote for each half-sample in which the lasso selects them.
 
     At this penalty, about half of the half-samples select a SNP whose χ² is `chance`: its median
     χ² on a half-sample is near (chance + tasks − 1) / 2. Scores are then steepest where the FDR's
     cut falls, and mean the same for the joint response as for single ROIs.
     """
     rows, model, parts = copies.rows, NullModel(copies.covariates), [np.empty(0, LEAD)]
-    halves = _halves(len(rows), seed)
+    halves = halves_of(len(rows))
     tasks = np.square(copies.values).mean(axis=(0, 2), dtype=float).sum()
     penalty = 2 * np.sqrt(halves.shape[1] * max(chance + tasks - 1, 1) / 2)
     hits = hits[np.lexsort((hits["snp"], -hits["chi2"].round(3), hits["copy"]))]
@@ -179,22 +190,15 @@ def _select(
         for together in (fits == fit for fit in np.unique(fits)):
             x = model.standardised(mapped.take(data.genotypes, own["snp"][together], rows) / 1.0)
             selected = select_on_subsets(np.ascontiguousarray(x.T), y, halves, penalty)
-            leads["in"][together] = selected.T
-        parts.append(leads[leads["in"].any(axis=1)])
+            leads["votes"][together] = selected.sum(axis=0)
+        parts.append(leads[leads["votes"] > 0])
     return np.concatenate(parts)
 
 
-@lru_cache(2)
-def _halves(samples: int, seed: int) -> np.ndarray:
-    return np.array(balanced_halves(np.arange(samples), seed, range(SUBSAMPLES)))
-
-
-def _merged(data: RoiData, leads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One copy's loci over all responses: the LEAD of each that has the most votes, and those."""
-    counts = leads["in"].sum(axis=1)
-    order = np.lexsort((leads["snp"], -leads["strength"].round(5), -counts))
-    order = order[_leads(data, leads["snp"][order]) == np.arange(len(order))]
-    return leads[order], counts[order]
+def _merged(data: RoiData, leads: np.ndarray) -> np.ndarray:
+    """One copy's loci over all responses: of each, the LEAD that has the most votes."""
+    leads = leads[np.lexsort((leads["snp"], -leads["strength"].round(5), -leads["votes"]))]
+    return leads[_leads(data, leads["snp"]) == np.arange(len(leads))]
 
 
 def _leads(data: RoiData, snps: np.ndarray) -> np.ndarray:
