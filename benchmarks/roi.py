@@ -21,8 +21,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.roi_scaling import print_scaling
 from benchmarks.timing import seconds, spread
 from genopath.roi.kernels import KERNELS
-from genopath.roi.pools import TUNING_TOLERANCE
 from genopath.roi.regress import EPSILON
+from genopath.roi.screening import TUNING_TOLERANCE
 from genopath.roi.select import RATIOS, STRENGTHS
 from genopath.solvers.gsmurfs import Fit, GramSolver, Penalty
 from genopath.solvers.svr import fit_svr

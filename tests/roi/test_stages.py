@@ -6,16 +6,16 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
 from sklearn.svm import SVR
 
-from genopath.roi import dense, dosages, pools, regress
+from genopath.roi import dense, dosages, regress, screening
 from genopath.roi.dense import rank_dense
 from genopath.roi.final import anonymised
 from genopath.roi.folds import Fold
 from genopath.roi.heldout import predict
 from genopath.roi.kernels import KERNELS
-from genopath.roi.pools import SparseMethod, make_pools
 from genopath.roi.ranking import Ranking, TopSnps
 from genopath.roi.regress import EPSILON, fit_on_landmarks, fit_regressions, tune
 from genopath.roi.ridge import fit_ridge
+from genopath.roi.screening import SparseMethod, screen_snps
 from genopath.roi.select import RATIOS, rank_sparse
 from genopath.solvers.gsmurfs import Penalty, row_norms
 from tests.roi.reference import SVR_OPTIONS, all_weights, solve_from, standardise
@@ -89,7 +89,7 @@ def test_snps_get_no_credit_for_a_pedigree_that_spans_folds():
 @pytest.mark.parametrize("as_if_large", [False, True])
 def test_a_held_out_sample_changes_no_other_samples_prediction(as_if_large, monkeypatch):
     if as_if_large:
-        monkeypatch.setattr(pools, "POOL", 20)
+        monkeypatch.setattr(screening, "SCREENED_SNPS", 20)
         monkeypatch.setattr(dense, "MAX_DENSE", 10)
         monkeypatch.setattr(regress, "MAX_EXACT", 0)
     calls, values = planted(0)
@@ -106,12 +106,12 @@ def test_a_held_out_sample_changes_no_other_samples_prediction(as_if_large, monk
 
 
 def test_a_ranking_is_the_optimum_over_every_snp_however_few_were_screened(monkeypatch):
-    monkeypatch.setattr(pools, "POOL", 4)
+    monkeypatch.setattr(screening, "SCREENED_SNPS", 4)
     monkeypatch.setattr(dosages, "BLOCK", 7)
     calls, values = planted(0)
     calls[::7, ::3] = values[::5, 1] = np.nan
     fold = nested(calls, values)
-    (ranking,) = rank_sparse(make_pools(fold, BY_GENE), BY_GENE, top=60)
+    (ranking,) = rank_sparse(screen_snps(fold, BY_GENE), BY_GENE, top=60)
     x, penalty = plain(SNPS).features(fold)[0], Penalty(ranking.gamma1, ranking.gamma2)
     expected = all_weights(solve_from(x, fold.targets.train, GENES, penalty, 1e-10), 60)
     assert 4 < ranking.selected == len(ranking.chosen) == expected.any(axis=1).sum() < 60
@@ -137,7 +137,7 @@ def test_ridge_and_least_squares_match_scikit_learn_and_numpy(n_samples):
     weights, intercepts = fit_ridge(train, targets, np.full(4, 30.0))
     expected = Ridge(30).fit(train, targets).predict(test)
     np.testing.assert_allclose(test @ weights + intercepts, expected, atol=1e-5)
-    ranking = rank_dense(make_pools(fold, BY_GENE), top=60)["multivariate"]
+    ranking = rank_dense(screen_snps(fold, BY_GENE), top=60)["multivariate"]
     expected = np.linalg.lstsq(train, targets, 1e-6)[0]
     np.testing.assert_allclose(ranking.weights, expected[ranking.chosen], atol=1e-3)
 
@@ -146,7 +146,7 @@ def test_with_many_samples_and_snps_ridge_ranks_the_most_associated(monkeypatch)
     monkeypatch.setattr(dense, "MAX_DENSE", 20)
     fold = nested(*planted(0))
     x, y = plain(SNPS).features(fold)[0], fold.targets.train
-    ranking = rank_dense(make_pools(fold, BY_GENE), top=60)["multivariate"]
+    ranking = rank_dense(screen_snps(fold, BY_GENE), top=60)["multivariate"]
     assert set(ranking.chosen) == set(np.argsort(-row_norms(x.T @ y))[:20])
     expected = np.linalg.lstsq(x[:, ranking.chosen], y, 1e-6)[0]
     np.testing.assert_allclose(ranking.weights, expected, atol=1e-3)

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from genopath.roi.pools import Pool
 from genopath.roi.ranking import Ranking
 from genopath.roi.ridge import PENALTIES, path_errors, ridge_path
+from genopath.roi.screening import SnpScreen
 from genopath.solvers.gsmurfs import row_norms
 
 MAX_DENSE = 2000  # the side of the largest matrix that ridge decomposes
 
 
-def rank_dense(pools: list[Pool], top: int) -> dict[str, Ranking]:
-    """The first pool is the fold's, and the rest are its inner folds'."""
-    n, n_snps = len(pools[0].fold.train), len(pools[0].norms)
+def rank_dense(screens: list[SnpScreen], top: int) -> dict[str, Ranking]:
+    """The first screen is the fold's, and the rest are its inner folds'."""
+    n, n_snps = len(screens[0].fold.train), len(screens[0].norms)
     kind = _DualRidge if n <= MAX_DENSE and n < n_snps else _PrimalRidge
-    paths = [kind(pool, np.append(PENALTIES, 0) * n_snps) for pool in pools]
+    paths = [kind(screen, np.append(PENALTIES, 0) * n_snps) for screen in screens]
     tuned = np.argmin(sum(path.errors()[:-1] for path in paths[1:]))
     rankings = {}
     for method, penalty in {"ridge": int(tuned), "multivariate": -1}.items():
@@ -25,15 +25,15 @@ def rank_dense(pools: list[Pool], top: int) -> dict[str, Ranking]:
 
 
 class _PrimalRidge:
-    """Ridge on the pool's MAX_DENSE most associated SNPs, which in a small panel are all."""
+    """Ridge on the screen's MAX_DENSE most associated SNPs, which in a small panel are all."""
 
-    def __init__(self, pool: Pool, penalties: np.ndarray) -> None:
-        rows = np.argsort(-pool.norms[pool.snps], kind="stable")[:MAX_DENSE]
-        self._pool, self._snps, self.size = pool, pool.snps[rows], len(rows)
-        self._path = ridge_path(pool.gram[np.ix_(rows, rows)], pool.cross[rows], penalties)
+    def __init__(self, screen: SnpScreen, penalties: np.ndarray) -> None:
+        rows = np.argsort(-screen.norms[screen.snps], kind="stable")[:MAX_DENSE]
+        self._screen, self._snps, self.size = screen, screen.snps[rows], len(rows)
+        self._path = ridge_path(screen.gram[np.ix_(rows, rows)], screen.cross[rows], penalties)
 
     def errors(self) -> np.ndarray:
-        return np.array([self._pool.test_error(self._snps, weights) for weights in self._path])
+        return np.array([self._screen.test_error(self._snps, weights) for weights in self._path])
 
     def weights(self, penalty: int, top: int) -> tuple[np.ndarray, np.ndarray]:
         """The `top` SNPs and their weights, at one of the penalties."""
@@ -44,19 +44,19 @@ class _PrimalRidge:
 class _DualRidge:
     """Ridge on every SNP, through the products of a few samples with each other."""
 
-    def __init__(self, pool: Pool, penalties: np.ndarray) -> None:
-        fold, n = pool.fold, len(pool.fold.train)
+    def __init__(self, screen: SnpScreen, penalties: np.ndarray) -> None:
+        fold, n = screen.fold, len(screen.fold.train)
         samples = np.concatenate([fold.train, fold.test])
         kernel = np.zeros((len(samples), len(samples)))
-        self._every = fold.dosages(pool.every.snps)
+        self._every = fold.dosages(screen.every.snps)
         for block in self._every.blocks():
             rows = block.of(samples, np.float32)
             kernel += rows.T @ rows
-        self._pool, self._test, self.size = pool, kernel[n:, :n].copy(), len(pool.norms)
+        self._screen, self._test, self.size = screen, kernel[n:, :n].copy(), len(screen.norms)
         self._duals = ridge_path(kernel[:n, :n], np.nan_to_num(fold.targets.train), penalties)
 
     def errors(self) -> np.ndarray:
-        return path_errors(self._test, self._duals, self._pool.fold.targets.test).sum(axis=1)
+        return path_errors(self._test, self._duals, self._screen.fold.targets.test).sum(axis=1)
 
     def weights(self, penalty: int, top: int) -> tuple[np.ndarray, np.ndarray]:
         every, duals = self._every, self._duals[penalty]

@@ -15,8 +15,8 @@ from genopath.roi.cluster import AUTO, cluster_snps
 from genopath.roi.data import RoiData, number_groups
 from genopath.roi.folds import Fold
 from genopath.roi.kernels import KERNELS
-from genopath.roi.pools import SparseMethod, make_pools
 from genopath.roi.regress import tuned_regressions
+from genopath.roi.screening import SparseMethod, screen_snps
 from genopath.roi.select import RATIOS, fit_on_all_snps, rank_sparse, tune_penalty
 from genopath.roi.split import split_samples
 from genopath.solvers.gsmurfs import Penalty
@@ -118,20 +118,20 @@ class GSMuRFS(RoiEstimator):
         groups = every if self.groups is None else self._group_numbers(self.groups)
         method = SparseMethod(every, groups, (0.0,) if self.groups is None else RATIOS)
         gamma1, gamma2 = self.gamma1, self.gamma2
-        pools = make_pools(fold, [method])
+        screens = screen_snps(fold, [method])
         if gamma1 is None and gamma2 is None:
-            gamma1, gamma2 = astuple(tune_penalty(pools, method)[0])
+            gamma1, gamma2 = astuple(tune_penalty(screens, method)[0])
         if gamma1 is None or gamma2 is None or not min(gamma1, gamma2) >= 0 < gamma1 + gamma2:
             raise ValueError(
                 f"gamma1 is {gamma1} and gamma2 is {gamma2}. Give both or neither, with neither "
                 "negative and at least one positive."
             )
         self.gamma1_, self.gamma2_ = float(gamma1), float(gamma2)
-        (fit,) = fit_on_all_snps(pools[0], [method], [Penalty(self.gamma1_, self.gamma2_)])
+        (fit,) = fit_on_all_snps(screens[0], [method], [Penalty(self.gamma1_, self.gamma2_)])
         coef = np.zeros((len(fold.data.rois), len(every)))
         coef[:, fit.features] = (fit.weights * fold.targets.scales).T
-        self.coef_ = (coef / pools[0].every.deviations).reshape(*self._y_shape, -1)
-        self._means = pools[0].every.means
+        self.coef_ = (coef / screens[0].every.deviations).reshape(*self._y_shape, -1)
+        self._means = screens[0].every.means
         self.intercept_ = fold.targets.means.reshape(self._y_shape) - self.coef_ @ self._means
         return self
 
@@ -216,7 +216,7 @@ class ThreeStageRegressor(RoiEstimator):
             own[self.groups] if isinstance(self.groups, str) else self._group_numbers(self.groups)
         )
         methods = [SparseMethod(found.kept, groups[found.kept], RATIOS)]
-        (ranking,) = rank_sparse(make_pools(fold, methods), methods, self.n_snps)
+        (ranking,) = rank_sparse(screen_snps(fold, methods), methods, self.n_snps)
         tops = ranking.top(self.n_snps)
         self._regressions = tuned_regressions(fold, tops, list(self.kernels))
         dosages = tops[0].dosages(fold)

@@ -16,7 +16,7 @@ from genopath.roi.ridge import NEGLIGIBLE
 FACTORS = 50  # the most important SNPs, whose products of two or three are candidates
 CANDIDATES = 1500  # the products with the largest prior variance
 PRODUCTS = 300  # of those, the ones that covary most with some ROI
-SCREENED = 10_000  # samples in which that is measured
+MAX_SAMPLES = 10_000  # samples in which that is measured
 REACH = 0.5  # of a landmark along each of its axes, as a share of a typical sample's length
 
 
@@ -49,7 +49,7 @@ class KernelMap:
 
 def landmarks_for(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Landmarks by SNPs, from training samples by SNPs and by ROIs."""
-    count, some = features.shape[1], slice(None, None, 1 + len(features) // SCREENED)
+    count, some = features.shape[1], slice(None, None, 1 + len(features) // MAX_SAMPLES)
     # The last row is ones, so the index -1 pads a pair to three factors.
     x = np.vstack(
         [features[some].T / np.sqrt(count), np.ones(len(features[some]))], dtype=np.float32

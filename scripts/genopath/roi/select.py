@@ -8,8 +8,8 @@ from genopath.roi.data import number_groups
 from genopath.roi.dense import rank_dense
 from genopath.roi.folds import Fold
 from genopath.roi.methods import possible_methods
-from genopath.roi.pools import POOL, Pool, PoolSolver, SparseMethod, make_pools
 from genopath.roi.ranking import Ranking
+from genopath.roi.screening import SCREENED_SNPS, ScreenSolver, SnpScreen, SparseMethod, screen_snps
 from genopath.solvers.gsmurfs import (
     Fit,
     Gradient,
@@ -24,7 +24,7 @@ RATIOS = (0.1, 0.5, 2.0)  # γ₁ / γ₂
 STRENGTHS = 0.85 ** np.arange(1, 19)  # shares of the least penalty that selects nothing
 PATIENCE = 2  # strengths that may do worse than the best before a path ends
 MAX_SUPPORT = 1000  # a path ends once a fit has more SNPs than this
-MAX_ENTERING = 2 * POOL  # and before this many could enter alone, since tuning sees too few of them
+MAX_ENTERING = 2 * SCREENED_SNPS  # and before this many could each enter alone
 
 
 def rank_snps(
@@ -42,36 +42,40 @@ def rank_snps(
     }
     names = [m for m in possible_methods(groupings, gene_names.notna().any()) if m in sparse]
     methods = [sparse[name] for name in names]
-    pools = make_pools(fold, methods)
-    return rank_dense(pools, top) | dict(zip(names, rank_sparse(pools, methods, top), strict=True))
+    screens = screen_snps(fold, methods)
+    return rank_dense(screens, top) | dict(
+        zip(names, rank_sparse(screens, methods, top), strict=True)
+    )
 
 
-def rank_sparse(pools: list[Pool], methods: list[SparseMethod], top: int) -> list[Ranking]:
-    """By G-SMuRFS, at each method's best penalty. `pools` are as for `rank_dense`."""
-    tuned = [tune_penalty(pools, method) for method in methods]
-    outer = fit_on_all_snps(pools[0], methods, [penalty for penalty, _ in tuned])
+def rank_sparse(screens: list[SnpScreen], methods: list[SparseMethod], top: int) -> list[Ranking]:
+    """By G-SMuRFS, at each method's best penalty. `screens` are as for `rank_dense`."""
+    tuned = [tune_penalty(screens, method) for method in methods]
+    outer = fit_on_all_snps(screens[0], methods, [penalty for penalty, _ in tuned])
     return [
         _ranking(method, penalty, [fit, *inner], top)
         for method, (penalty, inner), fit in zip(methods, tuned, outer, strict=True)
     ]
 
 
-def tune_penalty(pools: list[Pool], method: SparseMethod) -> tuple[Penalty, list[Fit]]:
+def tune_penalty(screens: list[SnpScreen], method: SparseMethod) -> tuple[Penalty, list[Fit]]:
     """The penalty with the least error in the inner folds, and their fits at it."""
-    paths = [_search(pools, method, Penalty(ratio, 1.0)) for ratio in method.ratios]
+    paths = [_search(screens, method, Penalty(ratio, 1.0)) for ratio in method.ratios]
     return min(paths, key=lambda path: path[0])[1:]
 
 
-def fit_on_all_snps(pool: Pool, methods: list[SparseMethod], penalties: list[Penalty]) -> list[Fit]:
-    """Each method's optimum, from its fit on the pool. One pass checks all of those fits."""
-    targets, designs = pool.fold.targets.train, [pool.every.subset(m.snps) for m in methods]
-    starts = [PoolSolver(pool, m).solve(p) for m, p in zip(methods, penalties, strict=True)]
+def fit_on_all_snps(
+    screen: SnpScreen, methods: list[SparseMethod], penalties: list[Penalty]
+) -> list[Fit]:
+    """Each method's optimum, from its fit on the screen. One pass checks all of those fits."""
+    targets, designs = screen.fold.targets.train, [screen.every.subset(m.snps) for m in methods]
+    starts = [ScreenSolver(screen, m).solve(p) for m, p in zip(methods, penalties, strict=True)]
     residuals = [
         residuals_of(design, targets, start.features, start.weights)
         for design, start in zip(designs, starts, strict=True)
     ]
     together = np.hstack(residuals, dtype=np.float32)
-    products = (block.products(together) for block in pool.every.blocks())
+    products = (block.products(together) for block in screen.every.blocks())
     norms = np.vstack([row_norms(each.reshape(len(each), len(methods), -1)) for each in products])
     fits = []
     for i, method in enumerate(methods):
@@ -81,14 +85,14 @@ def fit_on_all_snps(pool: Pool, methods: list[SparseMethod], penalties: list[Pen
 
 
 def _search(
-    pools: list[Pool], method: SparseMethod, shape: Penalty
+    screens: list[SnpScreen], method: SparseMethod, shape: Penalty
 ) -> tuple[float, Penalty, list[Fit]]:
     """The least inner error along multiples of `shape`, with the penalty and fits that gave it."""
-    outer, *inner = pools
+    outer, *inner = screens
     levels = entry_levels(outer.norms[method.snps], method.groups, shape)
-    solvers = [PoolSolver(pool, method) for pool in inner]
+    solvers = [ScreenSolver(screen, method) for screen in inner]
     # Noise in XᵀY grows as √n, so penalties on fewer samples shrink as much.
-    scales = [np.sqrt(len(pool.fold.train) / len(outer.fold.train)) for pool in inner]
+    scales = [np.sqrt(len(screen.fold.train) / len(outer.fold.train)) for screen in inner]
     best: tuple[float, Penalty, list[Fit]] = (np.inf, shape, [])
     worse = 0
     for strength in (levels.max() or 1.0) * STRENGTHS:
@@ -97,8 +101,8 @@ def _search(
         penalty = shape.times(strength)
         fits = [s.solve(penalty.times(scale)) for s, scale in zip(solvers, scales, strict=True)]
         error = sum(
-            pool.test_error(method.snps[fit.features], fit.weights)
-            for pool, fit in zip(inner, fits, strict=True)
+            screen.test_error(method.snps[fit.features], fit.weights)
+            for screen, fit in zip(inner, fits, strict=True)
         )
         worse = worse + 1 if error > best[0] else 0
         if error < best[0]:

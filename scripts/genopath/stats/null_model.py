@@ -59,12 +59,6 @@ class NullModel:
         """Each row less its ordinary least-squares fit on the covariates."""
         return _by_blocks(values, self.block, lambda rows: rows - rows @ self.basis.T @ self.basis)
 
-    def predicted(self, values: np.ndarray, covariates: np.ndarray) -> np.ndarray:
-        """That least-squares fit, at the `covariates` of other samples."""
-        n = self.covariates.shape[1]
-        subsets = Subsets.of([np.arange(n)], np.hstack([self.covariates, covariates]))
-        return values @ self.basis.T @ subsets.basis(0)[:, n:]
-
     def standardised(self, values: np.ndarray) -> np.ndarray:
         """Adjusted, with unit variance. A row that the covariates explain wholly becomes zero."""
         residuals = self.adjusted(values)

@@ -10,7 +10,7 @@ from genopath.roi.folds import Fold, squared_errors
 from genopath.roi.ridge import observed_shares
 from genopath.solvers.gsmurfs import Fit, GramSolver, Penalty, entry_levels, row_norms
 
-POOL = 3000  # SNPs, which are all that tuning sees
+SCREENED_SNPS = 3000  # which are all that tuning sees
 TUNING_TOLERANCE = 1e-5
 
 
@@ -24,7 +24,7 @@ class SparseMethod:
 
 
 @dataclass(frozen=True)
-class Pool:
+class SnpScreen:
     """The sufficient statistics of a fold's likeliest SNPs, chosen on its training samples alone.
 
     A missing ROI value counts as the mean in them.
@@ -33,25 +33,27 @@ class Pool:
     fold: Fold
     every: Dosages  # of all SNPs, as the outer fold standardises them
     norms: np.ndarray  # of all rows of XᵀY
-    snps: np.ndarray  # the pool's, ascending
+    snps: np.ndarray  # the screen's, ascending
     gram: np.ndarray
     cross: np.ndarray
-    held_out: Dosages  # of the pool's SNPs in the fold's test samples
+    held_out: Dosages  # of the screen's SNPs in the fold's test samples
 
     def test_error(self, snps: np.ndarray, weights: np.ndarray) -> float:
-        """The squared error in the fold's test samples, given weights for some SNPs of the pool."""
+        """The squared error in the test samples, given weights for some SNPs of the screen."""
         dosages = self.held_out.subset(np.searchsorted(self.snps, snps))
         predicted = dosages.fitted(weights.astype(np.float32))
         return squared_errors(predicted, self.fold.targets.test).sum()
 
 
-class PoolSolver:
-    """A method's fits on one pool, each starting from the last. Features count along its SNPs."""
+class ScreenSolver:
+    """A method's fits on one screen, each starting from the last. Features count along its SNPs."""
 
-    def __init__(self, pool: Pool, method: SparseMethod) -> None:
-        _, rows, self._features = np.intersect1d(pool.snps, method.snps, True, return_indices=True)
-        targets, groups = pool.fold.targets.train, method.groups[self._features]
-        self._solver = GramSolver(pool.gram, pool.cross, np.nansum(targets**2), groups, rows)
+    def __init__(self, screen: SnpScreen, method: SparseMethod) -> None:
+        _, rows, self._features = np.intersect1d(
+            screen.snps, method.snps, True, return_indices=True
+        )
+        targets, groups = screen.fold.targets.train, method.groups[self._features]
+        self._solver = GramSolver(screen.gram, screen.cross, np.nansum(targets**2), groups, rows)
         self._shares = observed_shares(targets)
 
     def solve(self, penalty: Penalty) -> Fit:
@@ -61,16 +63,16 @@ class PoolSolver:
         return replace(fit, features=features, weights=weights)
 
 
-def make_pools(fold: Fold, methods: list[SparseMethod]) -> list[Pool]:
-    """The fold's pool, then its inner folds'. Every method gives each its likeliest SNPs."""
+def screen_snps(fold: Fold, methods: list[SparseMethod]) -> list[SnpScreen]:
+    """The fold's screen, then its inner folds'. Every method gives each its likeliest SNPs."""
     every, norms = _scan(fold)
-    pools = []
+    screens = []
     for each, own in zip(fold.with_inner, norms, strict=True):
         snps = _likeliest(own, methods)
         x = Dosages.learn(mapped.take(every.genotypes, snps), np.arange(len(snps)), each.train)
         cross = x.products(np.nan_to_num(each.targets.train).astype(np.float32))
-        pools.append(Pool(each, every, own, snps, x.gram(), cross, x.at(each.test)))
-    return pools
+        screens.append(SnpScreen(each, every, own, snps, x.gram(), cross, x.at(each.test)))
+    return screens
 
 
 def _scan(fold: Fold) -> tuple[Dosages, np.ndarray]:
@@ -92,7 +94,7 @@ def _scan(fold: Fold) -> tuple[Dosages, np.ndarray]:
 
 
 def _likeliest(norms: np.ndarray, methods: list[SparseMethod]) -> np.ndarray:
-    """The POOL SNPs that come earliest in any method's order of entry."""
+    """The SCREENED_SNPS that come earliest in any method's order of entry."""
     ranks = np.full(len(norms), len(norms))
     for method in methods:
         own = norms[method.snps]
@@ -100,4 +102,4 @@ def _likeliest(norms: np.ndarray, methods: list[SparseMethod]) -> np.ndarray:
             levels = entry_levels(own, method.groups, Penalty(ratio, 1.0))
             order = method.snps[np.lexsort((-own, -levels))]
             ranks[order] = np.minimum(ranks[order], np.arange(len(order)))
-    return np.sort(np.argsort(ranks, kind="stable")[:POOL])
+    return np.sort(np.argsort(ranks, kind="stable")[:SCREENED_SNPS])
