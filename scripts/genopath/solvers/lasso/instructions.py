@@ -1,6 +1,6 @@
 """Processor instructions that Numba does not offer, written as LLVM code.
 
-This is the only module whose code depends on the processor. It multiplies bytes with VNNI where
+This is the only module that names a processor's instructions. It multiplies bytes with VNNI where
 there is one, else with the 16-bit sums of AVX2 or AVX-512, else with generic instructions.
 """
 

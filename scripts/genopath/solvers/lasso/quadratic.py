@@ -10,6 +10,7 @@ import numpy as np
 
 from genopath.jit import inner_kernel, kernel
 from genopath.solvers.arrays import add_multiple, aligned_zeros, copy, dot, round_up
+from genopath.solvers.lasso import cholesky
 from genopath.solvers.lasso.instructions import LANES
 from genopath.solvers.lasso.lanes import load, store
 
@@ -186,36 +187,8 @@ def _newton_direction(
             system[i, j] = hessian[np.uint64(a), np.uint64(free[j])]
         for b in range(a, starts[block + 1] if starts[block + 1] - starts[block] > 1 else a):
             system[i, i + b - a] += pull * ((a == b) - beta[a] * beta[b] / sizes[block] ** 2)
-    _cholesky_solve(system, descent)
+    cholesky.solve(system, descent)
     direction = np.zeros_like(beta)
     for i in range(count):
         direction[free[i]] = descent[i]
     return direction
-
-
-@inner_kernel
-def _cholesky_solve(upper: np.ndarray, vector: np.ndarray) -> None:
-    """Solve in place. Where LAPACK would refuse a singular matrix, this takes a tiny pivot.
-
-    `upper` has a spare row and column, and a multiple of LANES in each row.
-    """
-    size, stride = len(vector), upper.shape[1] // LANES
-    for i in range(0, size, 2):  # Two rows at a time halve the reading.
-        for v in range(i // LANES, stride):
-            one, two = load(upper, i * stride + v), load(upper, (i + 1) * stride + v)
-            for k in range(i):
-                row = load(upper, k * stride + v)
-                one, two = one - row * upper[k, i], two - row * upper[k, i + 1]
-            store(upper, i * stride + v, one)
-            store(upper, (i + 1) * stride + v, two)
-        for j in range(i, min(i + 2, size)):
-            if j > i:
-                add_multiple(upper[j, j:size], -upper[i, j], upper[i, j:])
-            pivot = np.sqrt(max(upper[j, j], 0.0) + 1e-12)
-            for v in range(j // LANES, stride):
-                store(upper, j * stride + v, load(upper, j * stride + v) * (1 / pivot))
-            upper[j, :j], upper[j, j] = 0, pivot
-            vector[j] /= pivot
-            add_multiple(vector[j + 1 :], -vector[j], upper[j, j + 1 :])
-    for i in range(size - 1, -1, -1):
-        vector[i] = (vector[i] - dot(vector[i + 1 :], upper[i, i + 1 :])) / upper[i, i]

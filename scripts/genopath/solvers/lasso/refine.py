@@ -19,7 +19,7 @@ from genopath.solvers.lasso.working_set import WorkingSet
 # whichever of them the solver met first.
 TIE = 1e-6
 MOST_ENTERING = 768  # Many that enter together leave again, and each has cost a row of the Hessian.
-ROUGH, CLOSE = 0.03, 1e-3  # tolerances while many blocks are entering, and while a few are
+ROUGH, CLOSE = 0.1, 0.01  # tolerances while many blocks are entering, and while a few are
 
 
 class FitState(NamedTuple):
