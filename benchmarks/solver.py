@@ -190,13 +190,11 @@ def main() -> None:
                 [trial.case.title, f"{np.median(ours) / np.median(trial.ours(2)):.2f}×", *shares]
             )
     columns = ["Problem", "Two threads against one", "DPP discards", "Our first pass discards"]
-    publish(
-        {
-            "Milliseconds per fit: the median, and the range.": pd.DataFrame(speeds).fillna(""),
-            "Threads and screening.": pd.DataFrame(extras, columns=columns),
-        },
-        FOLDER / "solver.md",
-    )
+    tables = {
+        "Milliseconds per fit: the median, and the range.": pd.DataFrame(speeds).fillna(""),
+        "Threads and screening.": pd.DataFrame(extras, columns=columns),
+    }
+    publish({title: table for title, table in tables.items() if len(table)}, FOLDER / "solver.md")
 
 
 if __name__ == "__main__":

@@ -68,6 +68,7 @@ class _Stop(NamedTuple):
 
     node: Node
     passing: bool
+    direct: bool  # Direct paths pass through slots of their own.
 
 
 def _stops(routes: list[tuple[Node, ...]]) -> list[list[_Stop]]:
@@ -82,13 +83,13 @@ def _stops(routes: list[tuple[Node, ...]]) -> list[list[_Stop]]:
                 own[depth] = gene
             placed.append(own)
     columns = sorted({depth for own in placed for depth in own}, reverse=True)
-    return [
-        [
-            _Stop(route[0], False),
-            *(_Stop(own[max(d for d in own if d <= depth)], depth not in own) for depth in columns),
-        ]
-        for route, own in zip(routes, placed, strict=True)
-    ]
+    stops = []
+    for route, own in zip(routes, placed, strict=True):
+        stops.append([_Stop(route[0], False, False)])
+        for depth in columns:
+            node, passing = own[max(d for d in own if d <= depth)], depth not in own
+            stops[-1].append(_Stop(node, passing, passing and len(route) == 2))
+    return stops
 
 
 def _colour(path: Any) -> str:
