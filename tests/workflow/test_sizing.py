@@ -105,6 +105,14 @@ def test_a_small_cohort_has_one_fit_job_for_each_link():
     assert [(layer.shards, layer.parts) for layer in found.values()] == [(1, 1)] * 3
 
 
+def test_a_cohort_whose_only_phenotype_is_a_gwas_is_planned(tmp_path):
+    (tmp_path / "gwas.tsv").write_text("snp\tz\n" + "rs1\t1\n" * 500)
+    config = tiny_cohort(tmp_path, phenotypes=None, gwas=[{"name": "ldl", "file": "gwas.tsv"}])
+    sizes = measure(settings := configs.load(config))
+    assert sizes.gwas["ldl"] == pytest.approx(500, rel=0.02)
+    assert {step.jobs for step in steps_of(settings, sizes) if step.rule != "kept_fits"} == {1}
+
+
 def test_every_gene_of_the_papers_cohort_takes_jobs_of_minutes_within_4_gib():
     steps = steps_of(configs.resolve(FILES | {"network": {"scope": "all"}}, {}, ""), PAPER)
     (fit,) = (step.cost for step in steps if step.name == "fit/eqtl")
@@ -114,7 +122,7 @@ def test_every_gene_of_the_papers_cohort_takes_jobs_of_minutes_within_4_gib():
 
 
 def test_the_smallest_fit_asks_for_enough_to_compile_and_not_three_times_its_usual_peak():
-    usual_mb, compiling_mb, compiling_minutes = 290, 760, 1.5
+    usual_mb, compiling_mb, compiling_minutes = 290, 850, 1.6
     steps = steps_of(configs.resolve(FILES, {}, ""), cohort(100, 100, 10))
     fit = next(step.cost for step in steps if step.rule == "fit")
     assert 1.2 * (SNAKEMAKE_MB + compiling_mb) <= fit.mem_mb() <= 3 * (SNAKEMAKE_MB + usual_mb)

@@ -71,8 +71,9 @@ def _outputs(config: Config, sizes: Sizes, link: Link) -> tuple[int, int, int]:
     """The link's targets, their own null copies, and the copies that a shard's targets share."""
     copies, phenotypes = FitSettings.of(config).permutations, max(sizes.phenotypes, 1)
     if link.target == PHENOTYPE:
-        shared = copies * (sizes.null_sets < phenotypes)
-        return phenotypes, copies * min(sizes.null_sets, phenotypes) - shared, shared
+        sets = min(max(sizes.null_sets, 1), phenotypes)
+        shared = copies * (sets < phenotypes)
+        return phenotypes, copies * sets - shared, shared
     genes = max(sizes.features(link.target), 1)
     if link.every_target:
         return genes, max(genes, SPARE * copies) if copies else 0, 0

@@ -14,7 +14,7 @@ EXAMPLE = Cost(0, 130)
 PROVENANCE = Cost(0, 30)
 
 # The MB that it takes to compile the kernels that a step calls.
-_SOLVER_KERNELS, _SCAN_KERNELS, _ROI_KERNELS, _FEW_KERNELS = 480, 250, 100, 50
+_SOLVER_KERNELS, _SCAN_KERNELS, _ROI_KERNELS, _FEW_KERNELS = 580, 300, 100, 50
 
 
 class Formulas:
