@@ -7,7 +7,7 @@ for benchmark in (
     "solver",
     "solver_biobank",
     "whole_runs",
-    "scale paper growth dry-run",
+    "scale paper growth dry-run requests",
     "roi",
     "reading",
 ):

@@ -1,4 +1,4 @@
-"""Every feature's time through the command, the workflow and the library: about four minutes.
+"""Every feature's time through the command, the workflow and the library.
 
     python -m benchmarks.whole_runs [commands] [workflow] [library]
 

@@ -11,7 +11,7 @@ from genopath.workflow.costs import Cost
 from genopath.workflow.sizes import Sizes
 
 EXAMPLE = Cost(0, 130)
-PROVENANCE = Cost(0, 30)
+PROVENANCE = Cost(0, 100)
 
 # The MB that it takes to compile the kernels that a step calls.
 _SOLVER_KERNELS, _SCAN_KERNELS, _ROI_KERNELS, _FEW_KERNELS = 580, 300, 100, 50
