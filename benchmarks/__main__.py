@@ -6,7 +6,9 @@ import sys
 for benchmark in (
     "solver",
     "solver_biobank",
+    "scan",
     "whole_runs",
+    "phenotypes",
     "scale paper growth dry-run requests",
     "roi",
     "reading",

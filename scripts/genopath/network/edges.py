@@ -109,10 +109,7 @@ def _with_loci(
     local, members = pd.array([None] * len(edges), "boolean"), []
     claimed: dict[int, set[str]] = {}
     for row, (source, target) in enumerate(zip(edges["source"], edges["target"], strict=True)):
-        rows = genome.study.rows(link, target)
-        if genome.study.is_gwas(link.target, target):
-            rows = np.flatnonzero(genome.study.measured(SNP))
-        locus = genome.locus(source, rows, min_r2)
+        locus = genome.locus(source, min_r2, (link.target, target))
         if link.target != PHENOTYPE:
             local[row] = genome.local(locus, link.target, np.array([target]))[0]
         taken, name = claimed.setdefault(target, set()), genome.label(link.target, target)

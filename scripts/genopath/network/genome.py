@@ -10,7 +10,7 @@ import pandas as pd
 
 from genopath import mapped
 from genopath.data.store import ALLELE, map_positions
-from genopath.network.links import PHENOTYPE, SNP, Node
+from genopath.network.links import PHENOTYPE, SNP, Link, Node
 from genopath.network.study import Study
 from genopath.stats.loci import proxies
 
@@ -59,11 +59,25 @@ class Genome:
         """The nodes' labels, as the column `chain` joins them."""
         return " > ".join(self.label(*node) for node in nodes)
 
-    def locus(self, lead: int, rows: np.ndarray, min_r2: float | None) -> pd.DataFrame:
-        """The markers identical to `lead` or, among the samples `rows`, in LD with it."""
-        store, close = self.study.store, {lead: 1.0}
-        if min_r2 is not None:
-            close = proxies(store.codes, self.study.chromosomes, lead, rows, min_r2)
+    def proxies(self, lead: int, min_r2: float, target: Node | None = None) -> dict[int, float]:
+        """The SNPs in LD with `lead`, each with its r², among the samples that have `target`.
+
+        For no target, or a GWAS, those are all genotyped samples.
+        """
+        study = self.study
+        codes, samples = study.sources(Link(SNP, target[0] if target else PHENOTYPE))
+        rows = np.arange(len(samples))
+        if target and not study.is_gwas(*target):
+            rows = rows[study.measured(*target)[samples]]
+        # Finding them reads the lead's chromosome.
+        if (key := (lead, min_r2, hash(samples[rows].tobytes()))) not in self._proxies:
+            self._proxies[key] = proxies(codes, study.chromosomes, lead, rows, min_r2)
+        return self._proxies[key]
+
+    def locus(self, lead: int, min_r2: float | None, target: Node | None = None) -> pd.DataFrame:
+        """The markers of the `proxies` of `lead` or, without `min_r2`, those identical to it."""
+        store = self.study.store
+        close = {lead: 1.0} if min_r2 is None else self.proxies(lead, min_r2, target)
         locus = store.markers.iloc[np.sort(np.concatenate([self._markers_of(s) for s in close]))]
         return locus.assign(r2=locus["column"].map(close))
 
@@ -129,6 +143,10 @@ class Genome:
             **{n: store.layer_genes(n).assign(id=layer.names) for n, layer in store.layers.items()},
             PHENOTYPE: pd.DataFrame({"id": store.phenotypes.names}, dtype="str"),
         }
+
+    @cached_property
+    def _proxies(self) -> dict[tuple[int, float, int], dict[int, float]]:
+        return {}
 
     @cached_property
     def _uses(self) -> Counter[str]:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from genopath.network.conditional import CompleteCases
 from genopath.network.genome import Genome
-from genopath.network.links import PHENOTYPE, SNP, Link
+from genopath.network.links import PHENOTYPE, SNP
 from genopath.network.subnetwork import Subnetwork
 
 LISTED = 20  # genes per locus and layer, and as many local ones
@@ -50,7 +50,7 @@ def _at_loci(
     for lead, eqtl, total in zip(leads, eqtls, others[1:] @ others[0], strict=True):
         spread = np.maximum((1 - eqtl**2) * (1 - on_phenotype**2), 1e-24)
         left = (total - eqtl * on_phenotype) / np.sqrt(spread)
-        locus = genome.locus(lead, study.rows(Link(SNP, PHENOTYPE), phenotype), min_r2)
+        locus = genome.locus(lead, min_r2, (PHENOTYPE, phenotype))
         table = genes.assign(
             explained=(1 - _lod(left) / max(_lod(total), 1e-300)).round(9),
             snp_gene_p=cases.p_value(eqtl, 0),

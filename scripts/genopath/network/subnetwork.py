@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from genopath.network.edges import COLUMNS, ENDS
+from genopath.network.genome import Genome
 from genopath.network.leads import common_leads
 from genopath.network.links import SNP, Link, Node
-from genopath.network.study import Study
 from genopath.network.verdicts import Verdicts
 from genopath.stats.causes import cause_q_values
-from genopath.stats.loci import proxies
 from genopath.stats.stability.scores import Scores
 
 
@@ -21,13 +20,14 @@ class Subnetwork:
 
     def __init__(
         self,
-        study: Study,
+        genome: Genome,
         verdicts: Verdicts,
         kept: pd.DataFrame,
         scores: Sequence[Scores],
         min_r2: float,
     ) -> None:
-        self.verdicts, self._study, self._scores, self._min_r2 = verdicts, study, scores, min_r2
+        self.verdicts, self._genome, self._study = verdicts, genome, genome.study
+        self._scores, self._min_r2 = scores, min_r2
         self.signals = verdicts.targets[verdicts.phenotype].signals
         added = [
             (*source, *target, verdicts.phenotype[1], self._score(source, target), q, q)
@@ -86,16 +86,17 @@ class Subnetwork:
                 yield source, target, cause.q_value
 
     def _score(self, source: Node, target: Node) -> float:
-        """An edge's selection frequency, however low. Within a layer or into a GWAS, where
-        nothing is selected, its probability."""
+        """An edge's selection frequency, however low.
+
+        Nothing is selected within a layer or into a GWAS, so there it is the edge's probability.
+        """
         if source[0] == SNP and self._study.is_gwas(*target):
             return round(self.signals["probability"][self.signals["snp"] == source[1]].max(), 6)
         if source[0] == target[0] or self._study.is_gwas(*target):
             return round(self.verdicts.probability(source, target), 6)
-        study, link, same = self._study, Link(source[0], target[0]), [source[1]]
+        link, same = Link(source[0], target[0]), [source[1]]
         if link.source == SNP:
-            rows = study.rows(link, target[1])
-            same = list(proxies(study.store.codes, study.chromosomes, same[0], rows, self._min_r2))
+            same = list(self._genome.proxies(source[1], self._min_r2, target))
         frequencies = [
             votes / shard.subsamples
             for shard in self._scores

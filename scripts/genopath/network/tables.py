@@ -46,7 +46,7 @@ def tabulate(
     pools, kept = reach.pools, kept_edges(reach.pools).assign(probability=np.nan)
     subnetworks = {
         p: Subnetwork(
-            study,
+            genome,
             Verdicts(judged, p, reach.nodes[p], settings["fdr"]),
             kept[kept["phenotype"] == p],
             scores,

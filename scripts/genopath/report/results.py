@@ -121,11 +121,8 @@ class NetworkResults:
         return rows.sort_values("explained", ascending=False, kind="stable")
 
     def locus(self, snp: str) -> pd.DataFrame:
-        """The markers in LD with `snp`. Finding them reads its chromosome, so they are kept."""
-        if snp not in self._markers_with:
-            lead, samples = self.names.node(SNP, snp)[1], np.flatnonzero(self.study.measured(SNP))
-            self._markers_with[snp] = self.genome.locus(lead, samples, self.options["locus_r2"])
-        return self._markers_with[snp]
+        """The markers in LD with `snp`."""
+        return self.genome.locus(self.names.node(SNP, snp)[1], self.options["locus_r2"])
 
     def scan_heights(self, phenotype: str) -> np.ndarray:
         """The −log₁₀ p of each of the cohort's markers, or NaN."""
@@ -153,10 +150,6 @@ class NetworkResults:
     @cached_property
     def _edges(self) -> dict[tuple[Node, Node], Any]:
         return {(row.source_node, row.target_node): row for row in self.edges.itertuples()}
-
-    @cached_property
-    def _markers_with(self) -> dict[str, pd.DataFrame]:
-        return {}
 
     @cached_property
     def _mediator_rows(self) -> dict[Any, np.ndarray]:
