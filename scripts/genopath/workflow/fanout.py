@@ -47,7 +47,8 @@ def splits(config: Config, sizes: Sizes) -> dict[Link, Fanout]:
 
 def _split(config: Config, sizes: Sizes, link: Link) -> Fanout:
     settings = link.fit_settings(config, sizes.features(link.source), sizes.samples_of(link.source))
-    each_fit = Formulas(config, sizes).one_fit(link)
+    formulas = Formulas(config, sizes)
+    each_fit = formulas.one_fit(link)
     targets, own, shared = _outputs(config, sizes, link)
     to_tune = settings.subsamples * 2 / 3 if settings.calibrated else _FITS_TO_TUNE
     tuning = (settings.alpha is None) * targets * to_tune * each_fit
@@ -64,6 +65,8 @@ def _split(config: Config, sizes: Sizes, link: Link) -> Fanout:
     if isinstance(parts, str):
         wanted = subsamples if parts == "each" else math.ceil(fits * each_fit / shards / job)
         parts = min(wanted, subsamples)
+    families = max(min(shards, targets), sizes.null_sets * (link.target == PHENOTYPE))
+    tuning += (settings.alpha is None) * families * formulas.tuning_passes(link)
     return Fanout(targets, fits, tuning, fits * each_fit, shards, parts)
 
 

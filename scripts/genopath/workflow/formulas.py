@@ -68,6 +68,10 @@ class Formulas:
         slower = 3 if self._config["network"]["penalty"] == "group_lasso" else 1
         return slower * (6e-5 + 4e-8 * samples + passes)
 
+    def tuning_passes(self, link: Link) -> float:
+        """The seconds that a family's tuning spends on passes with too few fits to share them."""
+        return 1.2e-8 * self._samples(link) * self.sizes.features(link.source)
+
     def fit(self, link: Link, seconds: float, fits: float) -> Cost:
         """A job that keeps the selections of so many `fits`. One that only tunes keeps none."""
         samples, threads = self._samples(link), Cost(seconds, 0).threads
