@@ -71,7 +71,8 @@ def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(two_fits, f
         [*GENOPATH, "run", two_fits, "--cores", "2"], two_fits.parent, faults.env
     ) as first:
         first.wait_until(lambda: faults.is_holding() and faults.finished_fits())
-        (small_disk / "filler").write_bytes(bytes(shutil.disk_usage(small_disk).free))
+        with pytest.raises(OSError, match="No space"):  # What is free changes as the run writes.
+            (small_disk / "filler").write_bytes(bytes(shutil.disk_usage(small_disk).total))
         faults.release()
         assert "No space left" in first.finish(succeeds=False)
     assert not (small_disk / "results/provenance.json").exists()
